@@ -28,6 +28,7 @@ EXTRA_PROGRAMS = $(FUZZERS)
 
 include crypto/local.mk
 include crypto/curve/local.mk
+include dns/local.mk
 include validator/local.mk
 include validator/unbound/local.mk
 include authority/local.mk
@@ -40,7 +41,7 @@ include scripts/lib/resolver.mk
 
 # Whole folders, so that the tarball builds and tests as a checkout does.
 EXTRA_DIST = .ci .clang-format .clang-tidy .shellcheckrc LICENSE pyproject.toml \
-	authority crypto debian docs iterator-patches lab scripts tests transport validator \
+	authority crypto debian dns docs iterator-patches lab scripts tests transport validator \
 	$(notdir $(wildcard $(srcdir)/README* $(srcdir)/testdata))
 AM_DISTCHECK_CONFIGURE_FLAGS = LIBOQS_CFLAGS='$(LIBOQS_CFLAGS)' LIBOQS_LIBS='$(LIBOQS_LIBS)'
 

@@ -1,6 +1,6 @@
 #include "transport/answer_shape.h"
 
-#include "transport/edns.h"
+#include "dns/edns.h"
 
 /* A signature counts as the type that it covers. */
 static uint16_t subject_type(const pq5_record_view *record)

@@ -2,7 +2,7 @@
 #ifndef PQ5_TRANSPORT_ANSWER_SHAPE_H
 #define PQ5_TRANSPORT_ANSWER_SHAPE_H
 
-#include "transport/message.h"
+#include "dns/message.h"
 
 typedef struct {
     size_t size;

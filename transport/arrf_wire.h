@@ -2,7 +2,7 @@
 #ifndef PQ5_TRANSPORT_ARRF_WIRE_H
 #define PQ5_TRANSPORT_ARRF_WIRE_H
 
-#include "transport/edns.h"
+#include "dns/edns.h"
 
 #define PQ5_ARRF_OPTION 65230
 #define PQ5_TYPE_RRFRAG 65330

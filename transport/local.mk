@@ -4,9 +4,6 @@ libpq5_a_SOURCES += \
 	transport/arrf_fragmenter.c \
 	transport/arrf_reassembler.c \
 	transport/arrf_wire.c \
-	transport/edns.c \
-	transport/message.c \
-	transport/packet.c \
 	transport/path.c \
 	transport/path_table.c \
 	transport/size_history.c

@@ -2,8 +2,8 @@
 #ifndef PQ5_TRANSPORT_SK_FILE_H
 #define PQ5_TRANSPORT_SK_FILE_H
 
+#include "dns/dname.h"
 #include "transport/sk_ticket.h"
-#include "validator/dname.h"
 
 #define PQ5_SK_FILE_MAX_SIZE 4096
 

@@ -1,8 +1,8 @@
 #include "transport/sk_referral.h"
 
-#include "transport/packet.h"
-#include "validator/dname.h"
-#include "validator/record_type.h"
+#include "dns/dname.h"
+#include "dns/packet.h"
+#include "dns/record_type.h"
 
 #define POINTER_MASK 0x3fff
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "crypto/digest.h"
-#include "validator/dname.h"
+#include "dns/dname.h"
 
 #define WAYS 8
 

@@ -2,10 +2,10 @@
 #ifndef PQ5_TRANSPORT_SK_WIRE_H
 #define PQ5_TRANSPORT_SK_WIRE_H
 
-#include "transport/edns.h"
+#include "dns/dname.h"
+#include "dns/edns.h"
 #include "transport/sk_referral.h"
 #include "transport/sk_ticket.h"
-#include "validator/dname.h"
 
 #define PQ5_SK_OPTION 65231
 #define PQ5_SK_NONCE_SIZE 16

@@ -3,7 +3,7 @@
 #ifndef PQ5_VALIDATOR_ALGORITHM_TABLE_H
 #define PQ5_VALIDATOR_ALGORITHM_TABLE_H
 
-#include "validator/algorithm_map.h"
+#include "dns/algorithm_map.h"
 
 typedef enum {
     PQ5_ROW_DEFAULT,     /* as in stock Unbound, whose build options decide if it is supported */

@@ -1,8 +1,8 @@
 #include "validator/denial.h"
 
-#include "validator/dname.h"
+#include "dns/dname.h"
+#include "dns/record_type.h"
 #include "validator/nsec5_chain.h"
-#include "validator/record_type.h"
 
 /* One reading of a response, in which a given ancestor of the name is the next closer name. */
 typedef pq5_denial next_closer_reading(const pq5_chain *chain, const pq5_claim *claim,

@@ -2,8 +2,8 @@
 #ifndef PQ5_VALIDATOR_DENIAL_H
 #define PQ5_VALIDATOR_DENIAL_H
 
+#include "dns/nsec5_record.h"
 #include "validator/denial_reason.h"
-#include "validator/nsec5_record.h"
 
 /* An NSEC5 whose RRSIG has verified. */
 typedef struct {

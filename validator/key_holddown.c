@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "crypto/digest.h"
-#include "validator/dname.h"
+#include "dns/dname.h"
 
 #define SLOTS 512
 

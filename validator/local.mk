@@ -1,18 +1,16 @@
 # Validation logic that needs none of Unbound's headers.
 
 # The algorithm table.
-libpq5_a_SOURCES += validator/algorithm_map.c validator/algorithm_table.c
+libpq5_a_SOURCES += validator/algorithm_table.c
 check_PROGRAMS += tests/unit/test_algorithm_table
 
 # NSEC5 records and denial.
 libpq5_a_SOURCES += \
 	validator/denial.c \
 	validator/denial_reason.c \
-	validator/dname.c \
 	validator/key_holddown.c \
 	validator/nsec5_chain.c \
 	validator/nsec5_counters.c \
-	validator/nsec5_record.c \
 	validator/proof_check.c \
 	validator/proof_memo.c
 check_PROGRAMS += \

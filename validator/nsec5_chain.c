@@ -1,6 +1,6 @@
 #include "validator/nsec5_chain.h"
 
-#include "validator/dname.h"
+#include "dns/dname.h"
 
 typedef struct {
     uint8_t owner_hash[PQ5_VRF_HASH_SIZE];

@@ -4,7 +4,7 @@
 #define PQ5_VALIDATOR_PROOF_MEMO_H
 
 #include "crypto/digest.h"
-#include "validator/nsec5_record.h"
+#include "dns/nsec5_record.h"
 
 #define PQ5_PROOF_MEMO_ENTRIES 16384
 

@@ -1,7 +1,7 @@
 /* The log may cost 3% of an unsigned answer, which printf alone would use up. */
 #include "validator/timing_record.h"
 
-#include "validator/dname.h"
+#include "dns/dname.h"
 
 #define FORMAT_VERSION "1"
 

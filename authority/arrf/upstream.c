@@ -8,7 +8,7 @@
 #include <sys/queue.h>
 #include <unistd.h>
 
-#include "transport/packet.h"
+#include "dns/packet.h"
 
 #define MAX_RELAYS_PER_WORKER 256
 #define MAX_IDLE_CONNECTIONS 8

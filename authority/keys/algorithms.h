@@ -2,7 +2,7 @@
 #ifndef PQ5_AUTHORITY_KEYS_ALGORITHMS_H
 #define PQ5_AUTHORITY_KEYS_ALGORITHMS_H
 
-#include "validator/algorithm_map.h"
+#include "dns/algorithm_map.h"
 
 /* Every number with one meaning: IANA's, the preset "pq5" and the NSEC5 aliases. */
 void pq5_algorithms_known(pq5_algorithm_map *map);

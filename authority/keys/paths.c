@@ -1,7 +1,7 @@
 #include "authority/keys/paths.h"
 
 #include "authority/base/memory.h"
-#include "validator/dname.h"
+#include "dns/dname.h"
 
 #include <dirent.h>
 #include <errno.h>

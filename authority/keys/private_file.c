@@ -4,7 +4,7 @@
 #include "authority/base/text.h"
 #include "authority/zone/lexer.h"
 #include "authority/zone/rrsig.h"
-#include "validator/algorithm_map.h"
+#include "dns/algorithm_map.h"
 
 #include <errno.h>
 #include <openssl/x509.h>

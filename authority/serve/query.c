@@ -1,6 +1,6 @@
 #include "authority/serve/query.h"
 
-#include "transport/edns.h"
+#include "dns/edns.h"
 
 #include <ldns/ldns.h>
 

@@ -2,7 +2,7 @@
 #ifndef PQ5_AUTHORITY_SERVE_QUERY_H
 #define PQ5_AUTHORITY_SERVE_QUERY_H
 
-#include "transport/packet.h"
+#include "dns/packet.h"
 
 #define PQ5_OPCODE_MASK 0x7800
 #define PQ5_QUERY_BADVERS 16

@@ -1,6 +1,6 @@
 #include "authority/serve/response.h"
 
-#include "transport/edns.h"
+#include "dns/edns.h"
 
 #define POINTER_MARK 0xc000
 #define MAX_POINTER 0x3fff

@@ -1,7 +1,7 @@
 /* Estimates of the largest answers, made before the slow work of signing. */
 #include "authority/sign/job.h"
 #include "authority/zone/rrsig.h"
-#include "transport/edns.h"
+#include "dns/edns.h"
 
 #define POINTER_SIZE 2
 #define RECORD_OVERHEAD (POINTER_SIZE + PQ5_RECORD_FIXED_SIZE)

@@ -4,7 +4,7 @@
 
 #include "authority/keys/key.h"
 #include "authority/zone/chain.h"
-#include "validator/algorithm_map.h"
+#include "dns/algorithm_map.h"
 
 #define PQ5_MAX_PRINTED_FINDINGS 100
 

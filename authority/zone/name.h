@@ -1,8 +1,8 @@
-/* What zones need of domain names, beyond validator/dname.h. */
+/* What zones need of domain names, beyond dns/dname.h. */
 #ifndef PQ5_AUTHORITY_ZONE_NAME_H
 #define PQ5_AUTHORITY_ZONE_NAME_H
 
-#include "validator/dname.h"
+#include "dns/dname.h"
 
 /* A name with storage of its own. Size 0 stands for none. */
 typedef struct {

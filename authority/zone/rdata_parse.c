@@ -7,7 +7,7 @@
 #include "authority/zone/bitmap.h"
 #include "authority/zone/field_check.h"
 #include "authority/zone/name.h"
-#include "validator/algorithm_map.h"
+#include "dns/algorithm_map.h"
 
 #include <arpa/inet.h>
 

@@ -4,7 +4,7 @@
 
 #include "authority/zone/name.h"
 #include "authority/zone/type.h"
-#include "transport/message.h"
+#include "dns/message.h"
 
 /* Packed by hand, as a zone has millions. */
 typedef struct {

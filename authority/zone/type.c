@@ -1,7 +1,7 @@
 #include "authority/zone/type.h"
 
 #include "authority/base/text.h"
-#include "validator/dname.h"
+#include "dns/dname.h"
 
 #include <strings.h>
 

@@ -4,7 +4,7 @@
 #define PQ5_AUTHORITY_ZONE_TYPE_H
 
 #include "authority/base/buffer.h"
-#include "validator/nsec5_record.h"
+#include "dns/nsec5_record.h"
 
 #include <ldns/ldns.h>
 

@@ -3,8 +3,8 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "dns/dname.h"
 #include "validator/denial.h"
-#include "validator/dname.h"
 
 #define RECORDS 3
 

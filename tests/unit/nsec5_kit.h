@@ -3,8 +3,8 @@
 #define PQ5_TESTS_UNIT_NSEC5_KIT_H
 
 #include "crypto/sign/prover.h"
+#include "dns/dname.h"
 #include "validator/denial.h"
-#include "validator/dname.h"
 
 #define KIT_MAX_LINKS 48
 #define KIT_MAX_RECORDS (2 * KIT_MAX_LINKS)

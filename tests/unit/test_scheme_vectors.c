@@ -1,8 +1,8 @@
 /* The scheme table on keys and signatures that others made. */
 #include "crypto/library/oqs.h"
+#include "dns/algorithm_map.h"
 #include "tests/unit/acvp.h"
 #include "tests/unit/crypto_support.h"
-#include "validator/algorithm_map.h"
 
 #include <ldns/ldns.h>
 

@@ -3,6 +3,7 @@
 
 #include "validator/unbound/anchor_review.h"
 
+#include "dns/dname.h"
 #include "sldns/rrdef.h"
 #include "sldns/str2wire.h"
 #include "util/data/dname.h"
@@ -10,7 +11,6 @@
 #include "util/log.h"
 #include "validator/algorithm_table.h"
 #include "validator/autotrust.h"
-#include "validator/dname.h"
 #include "validator/unbound/algorithm_feature.h"
 #include "validator/unbound/explanation_hooks.h"
 #include "validator/unbound/key_records.h"

@@ -1,13 +1,13 @@
 /* Lets a cache miss into the mesh, or turns it away before it has cost anything. */
 #include "config.h"
 
+#include "dns/dname.h"
 #include "services/listen_dnsport.h"
 #include "services/mesh.h"
 #include "util/data/dname.h"
 #include "util/data/msgencode.h"
 #include "util/net_help.h"
 #include "util/regional.h"
-#include "validator/dname.h"
 #include "validator/unbound/budget_feature.h"
 #include "validator/unbound/budget_report.h"
 #include "validator/val_anchor.h"

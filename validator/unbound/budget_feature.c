@@ -5,13 +5,13 @@
 
 #include <sys/random.h>
 
+#include "dns/dname.h"
 #include "sldns/str2wire.h"
 #include "util/data/msgparse.h"
 #include "util/module.h"
 #include "util/net_help.h"
 #include "util/netevent.h"
 #include "validator/client_prefix.h"
-#include "validator/dname.h"
 #include "validator/meter.h"
 #include "validator/unbound/budget_report.h"
 

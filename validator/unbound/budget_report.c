@@ -5,9 +5,9 @@
 #include <inttypes.h>
 #include <stdatomic.h>
 
+#include "dns/dname.h"
 #include "util/log.h"
 #include "validator/client_prefix.h"
-#include "validator/dname.h"
 #include "validator/unbound/budget_feature.h"
 
 #define LOG_INTERVAL_NS UINT64_C(10000000000)

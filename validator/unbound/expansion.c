@@ -2,11 +2,11 @@
 
 #include "validator/unbound/expansion_hooks.h"
 
+#include "dns/dname.h"
 #include "services/cache/dns.h"
 #include "sldns/rrdef.h"
 #include "util/data/dname.h"
 #include "util/module.h"
-#include "validator/dname.h"
 #include "validator/unbound/rrset_view.h"
 #include "validator/val_utils.h"
 #include "validator/validator.h"

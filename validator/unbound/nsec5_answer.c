@@ -3,8 +3,8 @@
 
 #include "util/net_help.h"
 
+#include "dns/dname.h"
 #include "validator/algorithm_table.h"
-#include "validator/dname.h"
 #include "validator/meter.h"
 #include "validator/unbound/expansion_hooks.h"
 

@@ -1,7 +1,7 @@
 /* Runs the denial logic on one of Unbound's messages and puts the result into words. */
 #include "validator/unbound/nsec5_glue.h"
 
-#include "validator/dname.h"
+#include "dns/dname.h"
 #include "validator/nsec5_chain.h"
 #include "validator/nsec5_counters.h"
 

@@ -4,7 +4,7 @@
 #include "services/cache/rrset.h"
 #include "util/net_help.h"
 
-#include "validator/dname.h"
+#include "dns/dname.h"
 #include "validator/nsec5_counters.h"
 #include "validator/unbound/feature.h"
 

@@ -3,8 +3,8 @@
 
 #include "util/data/dname.h"
 
+#include "dns/dname.h"
 #include "validator/algorithm_table.h"
-#include "validator/dname.h"
 
 bool pq5_is_nsec5(uint16_t type)
 {

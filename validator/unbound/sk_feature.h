@@ -4,8 +4,8 @@
 
 #include <pthread.h>
 
+#include "dns/dname.h"
 #include "transport/sk_ticket_cache.h"
-#include "validator/dname.h"
 #include "validator/unbound/feature.h"
 
 /* A zone named by sk-ticket. */

@@ -2,10 +2,10 @@
 
 #include "validator/unbound/timing_link.h"
 
+#include "dns/nsec5_record.h"
 #include "util/data/dname.h"
 #include "util/module.h"
 #include "validator/algorithm_table.h"
-#include "validator/nsec5_record.h"
 #include "validator/unbound/hooks.h"
 #include "validator/unbound/key_records.h"
 #include "validator/val_kentry.h"

@@ -3,11 +3,11 @@
 
 #include "validator/unbound/transport_exchange.h"
 
+#include "dns/dname.h"
 #include "util/config_file.h"
 #include "util/net_help.h"
 #include "util/regional.h"
 #include "util/siphash.h"
-#include "validator/dname.h"
 #include "validator/meter.h"
 #include "validator/unbound/transport_transfer.h"
 

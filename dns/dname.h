@@ -1,6 +1,6 @@
 /* Domain names in uncompressed wire form. Comparisons ignore letter case. */
-#ifndef PQ5_VALIDATOR_DNAME_H
-#define PQ5_VALIDATOR_DNAME_H
+#ifndef PQ5_DNS_DNAME_H
+#define PQ5_DNS_DNAME_H
 
 #include "crypto/bytes.h"
 

@@ -1,4 +1,4 @@
-#include "transport/edns.h"
+#include "dns/edns.h"
 
 #define DO_BIT 0x8000
 #define CLASS_BEFORE_RDATA 8

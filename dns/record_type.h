@@ -1,6 +1,6 @@
 /* The IANA record types that code without Unbound's or ldns's headers has to tell apart. */
-#ifndef PQ5_VALIDATOR_RECORD_TYPE_H
-#define PQ5_VALIDATOR_RECORD_TYPE_H
+#ifndef PQ5_DNS_RECORD_TYPE_H
+#define PQ5_DNS_RECORD_TYPE_H
 
 #define PQ5_TYPE_NS 2
 #define PQ5_TYPE_CNAME 5

@@ -1,4 +1,4 @@
-#include "validator/dname.h"
+#include "dns/dname.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* Writing a DNS message into a buffer of fixed size. */
-#ifndef PQ5_TRANSPORT_PACKET_H
-#define PQ5_TRANSPORT_PACKET_H
+#ifndef PQ5_DNS_PACKET_H
+#define PQ5_DNS_PACKET_H
 
-#include "transport/message.h"
+#include "dns/message.h"
 
 /* A write that does not fit is skipped and sets `overflow`. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "validator/nsec5_record.h"
+#include "dns/nsec5_record.h"
 
 #define NSEC5_FIXED_SIZE (4 + PQ5_VRF_HASH_SIZE)
 #define MAX_WINDOW_SIZE 32

@@ -1,4 +1,4 @@
-#include "transport/packet.h"
+#include "dns/packet.h"
 
 void pq5_packet_put(pq5_packet *packet, pq5_bytes bytes)
 {

@@ -1,6 +1,6 @@
 /* Finding one's way through an untrusted DNS message (RFC 1035 section 4.1) without copying it. */
-#ifndef PQ5_TRANSPORT_MESSAGE_H
-#define PQ5_TRANSPORT_MESSAGE_H
+#ifndef PQ5_DNS_MESSAGE_H
+#define PQ5_DNS_MESSAGE_H
 
 #include "crypto/bytes.h"
 

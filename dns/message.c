@@ -1,6 +1,6 @@
-#include "transport/message.h"
+#include "dns/message.h"
 
-#include "validator/dname.h"
+#include "dns/dname.h"
 
 pq5_bytes pq5_message_question(pq5_bytes message)
 {

@@ -1,9 +1,9 @@
 /* Reading and editing the OPT record and its options (RFC 6891 section 6.1) in a whole message. */
-#ifndef PQ5_TRANSPORT_EDNS_H
-#define PQ5_TRANSPORT_EDNS_H
+#ifndef PQ5_DNS_EDNS_H
+#define PQ5_DNS_EDNS_H
 
-#include "transport/packet.h"
-#include "validator/record_type.h"
+#include "dns/packet.h"
+#include "dns/record_type.h"
 
 #define PQ5_OPT_SIZE (1 + PQ5_RECORD_FIXED_SIZE)
 #define PQ5_OPTION_HEADER_SIZE 4

@@ -1,7 +1,7 @@
 /* The RDATA of NSEC5, NSEC5KEY and NSEC5PROOF (docs/wire-formats.md). Parsed records borrow their
  * input. */
-#ifndef PQ5_VALIDATOR_NSEC5_RECORD_H
-#define PQ5_VALIDATOR_NSEC5_RECORD_H
+#ifndef PQ5_DNS_NSEC5_RECORD_H
+#define PQ5_DNS_NSEC5_RECORD_H
 
 #include "crypto/vrf.h"
 

@@ -1,4 +1,4 @@
-#include "validator/algorithm_map.h"
+#include "dns/algorithm_map.h"
 
 #include <stdlib.h>
 #include <strings.h>

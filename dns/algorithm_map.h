@@ -1,6 +1,6 @@
 /* Which signature scheme each DNSSEC algorithm number stands for. */
-#ifndef PQ5_VALIDATOR_ALGORITHM_MAP_H
-#define PQ5_VALIDATOR_ALGORITHM_MAP_H
+#ifndef PQ5_DNS_ALGORITHM_MAP_H
+#define PQ5_DNS_ALGORITHM_MAP_H
 
 #include "crypto/scheme.h"
 

@@ -1,0 +1,8 @@
+# Names, records and messages in wire format.
+libpq5_a_SOURCES += \
+	dns/algorithm_map.c \
+	dns/dname.c \
+	dns/edns.c \
+	dns/message.c \
+	dns/nsec5_record.c \
+	dns/packet.c
