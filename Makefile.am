@@ -33,7 +33,7 @@ include validator/local.mk
 include validator/unbound/local.mk
 include authority/local.mk
 include transport/local.mk
-include transport/sk.mk
+include transport/sk/local.mk
 include lab/local.mk
 include tests/local.mk
 include scripts/lib/python.mk

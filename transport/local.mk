@@ -1,12 +1,12 @@
 # Large answers: TCP first and ARRF.
 libpq5_a_SOURCES += \
-	transport/answer_shape.c \
-	transport/arrf_fragmenter.c \
-	transport/arrf_reassembler.c \
-	transport/arrf_wire.c \
-	transport/path.c \
-	transport/path_table.c \
-	transport/size_history.c
+	transport/path/answer_shape.c \
+	transport/arrf/fragmenter.c \
+	transport/arrf/reassembler.c \
+	transport/arrf/wire.c \
+	transport/path/path.c \
+	transport/path/table.c \
+	transport/path/size_history.c
 
 check_PROGRAMS += tests/unit/test_arrf tests/unit/test_path
 FUZZERS += tests/fuzz/fuzz_arrf_reassembler

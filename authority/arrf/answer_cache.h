@@ -3,7 +3,7 @@
 #ifndef PQ5_AUTHORITY_ARRF_ANSWER_CACHE_H
 #define PQ5_AUTHORITY_ARRF_ANSWER_CACHE_H
 
-#include "transport/arrf_fragmenter.h"
+#include "transport/arrf/fragmenter.h"
 
 #define PQ5_ANSWER_IDLE_SECONDS 5
 #define PQ5_ANSWER_MAX_SECONDS 30

@@ -4,7 +4,7 @@
 
 #include <sys/socket.h>
 
-#include "transport/arrf_wire.h"
+#include "transport/arrf/wire.h"
 
 #define PQ5_COOKIE_LIFETIME_SECONDS 3600
 

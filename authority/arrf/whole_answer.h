@@ -3,7 +3,7 @@
 #define PQ5_AUTHORITY_ARRF_WHOLE_ANSWER_H
 
 #include "authority/serve/responder.h"
-#include "transport/arrf_wire.h"
+#include "transport/arrf/wire.h"
 
 typedef struct {
     pq5_responder *source;

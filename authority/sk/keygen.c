@@ -5,7 +5,7 @@
 #include "authority/base/output_file.h"
 #include "authority/sk/arguments.h"
 #include "authority/sk/master_keys.h"
-#include "transport/sk_file.h"
+#include "transport/sk/file.h"
 
 #include <openssl/rand.h>
 #include <sys/time.h>

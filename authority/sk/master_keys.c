@@ -1,7 +1,7 @@
 #include "authority/sk/master_keys.h"
 
 #include "authority/base/memory.h"
-#include "transport/sk_file.h"
+#include "transport/sk/file.h"
 
 #include <openssl/crypto.h>
 

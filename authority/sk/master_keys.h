@@ -4,7 +4,7 @@
 
 #include "authority/keys/paths.h"
 #include "authority/zone/name.h"
-#include "transport/sk_ticket.h"
+#include "transport/sk/ticket.h"
 
 #define PQ5_SK_MASTER_SUFFIX ".master"
 

@@ -2,7 +2,7 @@
 
 #include "authority/base/memory.h"
 #include "authority/sk/master_keys.h"
-#include "transport/sk_wire.h"
+#include "transport/sk/wire.h"
 
 #include <ldns/ldns.h>
 #include <openssl/crypto.h>

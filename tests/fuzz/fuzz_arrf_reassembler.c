@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "tests/unit/transport_samples.h"
-#include "transport/answer_shape.h"
-#include "transport/arrf_reassembler.h"
+#include "transport/arrf/reassembler.h"
+#include "transport/path/answer_shape.h"
 
 enum {
     GENUINE,

@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-#include "transport/sk_wire.h"
+#include "transport/sk/wire.h"
 
 static const pq5_sk_exchange exchange = {.credential.ticket.expiry = {0x80}};
 static const uint8_t question[] = "\1a\4test\0\0\1\0";

@@ -1,7 +1,7 @@
 /* ARRF's messages, and reassembly from them. */
 #include "tests/unit/support.h"
 #include "tests/unit/transport_samples.h"
-#include "transport/arrf_reassembler.h"
+#include "transport/arrf/reassembler.h"
 
 #define ANY_BUDGET PQ5_MESSAGE_MAX_SIZE
 

@@ -1,7 +1,7 @@
 /* What the resolver learns about a server and a zone, and the choices that follow. */
 #include "tests/unit/support.h"
 #include "tests/unit/transport_samples.h"
-#include "transport/path_table.h"
+#include "transport/path/table.h"
 
 #define A 1
 #define NS 2

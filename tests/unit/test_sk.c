@@ -1,7 +1,7 @@
 /* SK-DNSSEC's codec and ticket cache. The system tests compare the codec with one in Python. */
 #include "tests/unit/support.h"
-#include "transport/sk_ticket_cache.h"
-#include "transport/sk_wire.h"
+#include "transport/sk/ticket_cache.h"
+#include "transport/sk/wire.h"
 
 #define NAME(literal) pq5_bytes_of(literal, sizeof(literal))
 #define EXPIRY 2000000000

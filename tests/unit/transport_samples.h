@@ -2,7 +2,7 @@
 #ifndef PQ5_TESTS_UNIT_TRANSPORT_SAMPLES_H
 #define PQ5_TESTS_UNIT_TRANSPORT_SAMPLES_H
 
-#include "transport/arrf_fragmenter.h"
+#include "transport/arrf/fragmenter.h"
 
 #define SAMPLE_QUESTION pq5_bytes_of("\3www\7example\0\0\1\0\1", 17)
 #define SAMPLE_UDP_SIZE 1232

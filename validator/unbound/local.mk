@@ -1,4 +1,4 @@
-# The glue between Unbound and the rest. That of SK-DNSSEC is listed in transport/sk.mk.
+# The glue between Unbound and the rest. That of SK-DNSSEC is listed in transport/sk/local.mk.
 
 # All that the patches up to 0101 call.
 SIGNATURE_GLUE = validator/unbound/signature.c

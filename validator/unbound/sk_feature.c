@@ -5,7 +5,7 @@
 #include <openssl/crypto.h>
 
 #include "sldns/str2wire.h"
-#include "transport/sk_file.h"
+#include "transport/sk/file.h"
 #include "util/config_file.h"
 #include "util/log.h"
 #include "util/module.h"

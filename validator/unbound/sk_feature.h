@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 #include "dns/dname.h"
-#include "transport/sk_ticket_cache.h"
+#include "transport/sk/ticket_cache.h"
 #include "validator/unbound/feature.h"
 
 /* A zone named by sk-ticket. */

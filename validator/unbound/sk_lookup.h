@@ -4,7 +4,7 @@
 
 #include "iterator/iter_delegpt.h"
 #include "iterator/iterator.h"
-#include "transport/sk_wire.h"
+#include "transport/sk/wire.h"
 #include "validator/unbound/sk_chain.h"
 #include "validator/unbound/sk_hooks.h"
 

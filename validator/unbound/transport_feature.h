@@ -2,7 +2,7 @@
 #ifndef PQ5_VALIDATOR_UNBOUND_TRANSPORT_FEATURE_H
 #define PQ5_VALIDATOR_UNBOUND_TRANSPORT_FEATURE_H
 
-#include "transport/path_table.h"
+#include "transport/path/table.h"
 #include "validator/unbound/feature.h"
 
 #define PQ5_ARRF_SERVER_ACCOUNTS 256

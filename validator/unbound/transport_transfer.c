@@ -2,7 +2,7 @@
 
 #include "validator/unbound/transport_transfer.h"
 
-#include "transport/arrf_reassembler.h"
+#include "transport/arrf/reassembler.h"
 #include "util/config_file.h"
 #include "util/net_help.h"
 

@@ -1,6 +1,6 @@
 /* What a whole answer tells about whether it, and others from its zone, fit a datagram. */
-#ifndef PQ5_TRANSPORT_ANSWER_SHAPE_H
-#define PQ5_TRANSPORT_ANSWER_SHAPE_H
+#ifndef PQ5_TRANSPORT_PATH_ANSWER_SHAPE_H
+#define PQ5_TRANSPORT_PATH_ANSWER_SHAPE_H
 
 #include "dns/message.h"
 

@@ -1,4 +1,4 @@
-#include "transport/arrf_wire.h"
+#include "transport/arrf/wire.h"
 
 #include "crypto/digest.h"
 

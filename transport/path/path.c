@@ -1,4 +1,4 @@
-#include "transport/path.h"
+#include "transport/path/path.h"
 
 #define STALL_SECONDS 5
 #define GUESS_PAUSE_SECONDS 60

@@ -1,4 +1,4 @@
-#include "transport/sk_ticket_cache.h"
+#include "transport/sk/ticket_cache.h"
 
 #include <openssl/crypto.h>
 #include <openssl/rand.h>

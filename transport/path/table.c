@@ -1,4 +1,4 @@
-#include "transport/path_table.h"
+#include "transport/path/table.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -2,7 +2,7 @@
 #ifndef PQ5_TRANSPORT_SK_TICKET_CACHE_H
 #define PQ5_TRANSPORT_SK_TICKET_CACHE_H
 
-#include "transport/sk_ticket.h"
+#include "transport/sk/ticket.h"
 
 typedef struct {
     uint32_t expiry;

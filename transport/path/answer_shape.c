@@ -1,4 +1,4 @@
-#include "transport/answer_shape.h"
+#include "transport/path/answer_shape.h"
 
 #include "dns/edns.h"
 

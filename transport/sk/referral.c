@@ -1,4 +1,4 @@
-#include "transport/sk_referral.h"
+#include "transport/sk/referral.h"
 
 #include "dns/dname.h"
 #include "dns/packet.h"

@@ -1,4 +1,4 @@
-#include "transport/sk_file.h"
+#include "transport/sk/file.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -5,7 +5,7 @@
 #ifndef PQ5_TRANSPORT_ARRF_REASSEMBLER_H
 #define PQ5_TRANSPORT_ARRF_REASSEMBLER_H
 
-#include "transport/arrf_wire.h"
+#include "transport/arrf/wire.h"
 
 #define PQ5_ARRF_MAX_TRIES 5
 

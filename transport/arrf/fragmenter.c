@@ -1,4 +1,4 @@
-#include "transport/arrf_fragmenter.h"
+#include "transport/arrf/fragmenter.h"
 
 pq5_arrf_fragmenter pq5_arrf_cut(pq5_bytes answer, pq5_bytes question, size_t limit)
 {

@@ -4,8 +4,8 @@
 
 #include "dns/dname.h"
 #include "dns/edns.h"
-#include "transport/sk_referral.h"
-#include "transport/sk_ticket.h"
+#include "transport/sk/referral.h"
+#include "transport/sk/ticket.h"
 
 #define PQ5_SK_OPTION 65231
 #define PQ5_SK_NONCE_SIZE 16

@@ -2,7 +2,7 @@
 #ifndef PQ5_TRANSPORT_ARRF_FRAGMENTER_H
 #define PQ5_TRANSPORT_ARRF_FRAGMENTER_H
 
-#include "transport/arrf_wire.h"
+#include "transport/arrf/wire.h"
 
 /* Borrows the answer. */
 typedef struct {

@@ -3,7 +3,7 @@
 #ifndef PQ5_TRANSPORT_PATH_TABLE_H
 #define PQ5_TRANSPORT_PATH_TABLE_H
 
-#include "transport/path.h"
+#include "transport/path/path.h"
 
 #define PQ5_PATH_SETS 1024
 #define PQ5_PATH_WAYS 4

@@ -1,10 +1,10 @@
 /* What is known of the way to one server for one zone, and the choices that follow from it.
  * Times are in seconds. */
-#ifndef PQ5_TRANSPORT_PATH_H
-#define PQ5_TRANSPORT_PATH_H
+#ifndef PQ5_TRANSPORT_PATH_PATH_H
+#define PQ5_TRANSPORT_PATH_PATH_H
 
-#include "transport/arrf_wire.h"
-#include "transport/size_history.h"
+#include "transport/arrf/wire.h"
+#include "transport/path/size_history.h"
 
 /* All zeros is a path of which nothing is known. */
 typedef struct {

@@ -1,11 +1,11 @@
 # SK-DNSSEC, an experiment that a default build leaves out.
 if SK_DNSSEC
 libpq5_a_SOURCES += \
-	transport/sk_file.c \
-	transport/sk_referral.c \
-	transport/sk_ticket.c \
-	transport/sk_ticket_cache.c \
-	transport/sk_wire.c
+	transport/sk/file.c \
+	transport/sk/referral.c \
+	transport/sk/ticket.c \
+	transport/sk/ticket_cache.c \
+	transport/sk/wire.c
 
 libpq5unbound_a_SOURCES += \
 	validator/unbound/sk_chain.c \

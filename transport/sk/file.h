@@ -3,7 +3,7 @@
 #define PQ5_TRANSPORT_SK_FILE_H
 
 #include "dns/dname.h"
-#include "transport/sk_ticket.h"
+#include "transport/sk/ticket.h"
 
 #define PQ5_SK_FILE_MAX_SIZE 4096
 

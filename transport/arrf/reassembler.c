@@ -1,4 +1,4 @@
-#include "transport/arrf_reassembler.h"
+#include "transport/arrf/reassembler.h"
 
 #include <stdlib.h>
 

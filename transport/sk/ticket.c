@@ -1,4 +1,4 @@
-#include "transport/sk_ticket.h"
+#include "transport/sk/ticket.h"
 
 #include <openssl/core_names.h>
 #include <openssl/evp.h>

@@ -2,10 +2,10 @@
  *
  * Nothing in a question tells a name that exists from one that does not, and often only the denial
  * is large. So the guess follows streaks, and asks for longer ones where they have misled it. */
-#ifndef PQ5_TRANSPORT_SIZE_HISTORY_H
-#define PQ5_TRANSPORT_SIZE_HISTORY_H
+#ifndef PQ5_TRANSPORT_PATH_SIZE_HISTORY_H
+#define PQ5_TRANSPORT_PATH_SIZE_HISTORY_H
 
-#include "transport/answer_shape.h"
+#include "transport/path/answer_shape.h"
 
 typedef struct {
     uint16_t type;

@@ -1,4 +1,4 @@
-#include "transport/size_history.h"
+#include "transport/path/size_history.h"
 
 #define SHORTEST_STREAK 2
 #define LONGEST_NEEDED_STREAK 16

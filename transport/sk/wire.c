@@ -1,4 +1,4 @@
-#include "transport/sk_wire.h"
+#include "transport/sk/wire.h"
 
 #include <openssl/crypto.h>
 #include <openssl/rand.h>
