@@ -29,7 +29,10 @@ EXTRA_PROGRAMS = $(FUZZERS)
 include crypto/local.mk
 include crypto/curve/local.mk
 include dns/local.mk
-include validator/local.mk
+include validator/core/local.mk
+include validator/nsec5/local.mk
+include validator/budget/local.mk
+include validator/timing/local.mk
 include validator/unbound/local.mk
 include authority/local.mk
 include transport/local.mk

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "dns/dname.h"
-#include "validator/denial.h"
+#include "validator/nsec5/denial.h"
 
 #define RECORDS 3
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "crypto/digest.h"
-#include "validator/proof_check.h"
+#include "validator/nsec5/proof_check.h"
 
 pq5_bytes kit_bytes(const kit_blob *blob)
 {

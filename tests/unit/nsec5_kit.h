@@ -4,7 +4,7 @@
 
 #include "crypto/sign/prover.h"
 #include "dns/dname.h"
-#include "validator/denial.h"
+#include "validator/nsec5/denial.h"
 
 #define KIT_MAX_LINKS 48
 #define KIT_MAX_RECORDS (2 * KIT_MAX_LINKS)

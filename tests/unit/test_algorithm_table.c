@@ -1,5 +1,5 @@
 #include "tests/unit/support.h"
-#include "validator/algorithm_table.h"
+#include "validator/core/algorithm_table.h"
 
 /* Such as "17=falcon512 18=dilithium2 ". */
 static const char *rows_of(const pq5_algorithm_map *map)

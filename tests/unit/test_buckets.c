@@ -1,6 +1,6 @@
 #include "tests/unit/support.h"
-#include "validator/account.h"
-#include "validator/client_prefix.h"
+#include "validator/budget/account.h"
+#include "validator/budget/client_prefix.h"
 
 #include <arpa/inet.h>
 

@@ -1,7 +1,7 @@
 #include <pthread.h>
 
 #include "tests/unit/support.h"
-#include "validator/counters.h"
+#include "validator/core/counters.h"
 
 enum {
     THREADS = 70, /* more than there are shards */

@@ -1,9 +1,9 @@
 /* What bounds the work on proofs: the memo, the allowance of a query, the hold-down of fetches. */
 #include "tests/unit/nsec5_kit.h"
 #include "tests/unit/support.h"
-#include "validator/key_holddown.h"
-#include "validator/proof_check.h"
-#include "validator/proof_memo.h"
+#include "validator/nsec5/key_holddown.h"
+#include "validator/nsec5/proof_check.h"
+#include "validator/nsec5/proof_memo.h"
 
 static pq5_prover *prover;
 static pq5_nsec5key key;

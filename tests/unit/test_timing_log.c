@@ -1,7 +1,7 @@
 #include "tests/unit/support.h"
-#include "validator/line_file.h"
-#include "validator/line_writer.h"
-#include "validator/timing_record.h"
+#include "validator/timing/line_file.h"
+#include "validator/timing/line_writer.h"
+#include "validator/timing/record.h"
 
 #include <fcntl.h>
 #include <pthread.h>

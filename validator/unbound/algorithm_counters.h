@@ -1,7 +1,7 @@
 #ifndef PQ5_VALIDATOR_UNBOUND_ALGORITHM_COUNTERS_H
 #define PQ5_VALIDATOR_UNBOUND_ALGORITHM_COUNTERS_H
 
-#include "validator/counters.h"
+#include "validator/core/counters.h"
 
 enum {
     PQ5_SIGNATURES_CHECKED,

@@ -8,7 +8,7 @@
 #include "crypto/key_cache.h"
 #include "util/log.h"
 #include "util/module.h"
-#include "validator/algorithm_table.h"
+#include "validator/core/algorithm_table.h"
 #include "validator/unbound/algorithm_counters.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 #include "config.h"
 
 #include "util/data/packed_rrset.h"
-#include "validator/algorithm_table.h"
+#include "validator/core/algorithm_table.h"
 #include "validator/unbound/algorithm_feature.h"
 #include "validator/unbound/algorithm_hooks.h"
 #include "validator/val_secalgo.h"

@@ -11,8 +11,8 @@
 #include "util/module.h"
 #include "util/net_help.h"
 #include "util/netevent.h"
-#include "validator/client_prefix.h"
-#include "validator/meter.h"
+#include "validator/budget/client_prefix.h"
+#include "validator/core/meter.h"
 #include "validator/unbound/budget_report.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef PQ5_VALIDATOR_UNBOUND_BUDGET_HOOKS_H
 #define PQ5_VALIDATOR_UNBOUND_BUDGET_HOOKS_H
 
-#include "validator/account.h"
+#include "validator/budget/account.h"
 
 struct comm_reply;
 struct edns_data;

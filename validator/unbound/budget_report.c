@@ -7,7 +7,7 @@
 
 #include "dns/dname.h"
 #include "util/log.h"
-#include "validator/client_prefix.h"
+#include "validator/budget/client_prefix.h"
 #include "validator/unbound/budget_feature.h"
 
 #define LOG_INTERVAL_NS UINT64_C(10000000000)

@@ -2,7 +2,7 @@
 #ifndef PQ5_VALIDATOR_UNBOUND_BUDGET_REPORT_H
 #define PQ5_VALIDATOR_UNBOUND_BUDGET_REPORT_H
 
-#include "validator/account.h"
+#include "validator/budget/account.h"
 #include "validator/unbound/feature.h"
 
 /* Refusals by kind, then those of a dry run. */

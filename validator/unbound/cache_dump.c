@@ -5,7 +5,7 @@
 #include "crypto/digest.h"
 #include "util/data/msgreply.h"
 #include "util/data/packed_rrset.h"
-#include "validator/algorithm_table.h"
+#include "validator/core/algorithm_table.h"
 #include "validator/unbound/algorithm_feature.h"
 #include "validator/val_secalgo.h"
 

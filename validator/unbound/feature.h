@@ -4,7 +4,7 @@
 #define PQ5_VALIDATOR_UNBOUND_FEATURE_H
 
 #include "crypto/bytes.h"
-#include "validator/counters.h"
+#include "validator/core/counters.h"
 #include "validator/unbound/framework_hooks.h"
 #include "validator/unbound/option.h"
 

@@ -6,7 +6,7 @@
 #include "sldns/rrdef.h"
 #include "util/data/packed_rrset.h"
 #include "util/regional.h"
-#include "validator/algorithm_table.h"
+#include "validator/core/algorithm_table.h"
 #include "validator/unbound/rrset_subset.h"
 #include "validator/val_secalgo.h"
 #include "validator/val_sigcrypt.h"

@@ -4,8 +4,8 @@
 #include "util/net_help.h"
 
 #include "dns/dname.h"
-#include "validator/algorithm_table.h"
-#include "validator/meter.h"
+#include "validator/core/algorithm_table.h"
+#include "validator/core/meter.h"
 #include "validator/unbound/expansion_hooks.h"
 
 static bool is_negative(int classification)

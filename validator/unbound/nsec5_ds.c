@@ -3,7 +3,7 @@
 
 #include "util/net_help.h"
 
-#include "validator/algorithm_table.h"
+#include "validator/core/algorithm_table.h"
 
 #define REASON_SIZE 512
 

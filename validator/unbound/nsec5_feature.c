@@ -1,7 +1,7 @@
 #include "validator/unbound/nsec5_glue.h"
 
-#include "validator/nsec5_counters.h"
-#include "validator/proof_memo.h"
+#include "validator/nsec5/counters.h"
+#include "validator/nsec5/proof_memo.h"
 #include "validator/unbound/feature.h"
 
 static void stop(void *state)

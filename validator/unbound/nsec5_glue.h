@@ -13,8 +13,8 @@
 #include "validator/val_utils.h"
 #include "validator/validator.h"
 
-#include "validator/key_holddown.h"
-#include "validator/proof_check.h"
+#include "validator/nsec5/key_holddown.h"
+#include "validator/nsec5/proof_check.h"
 #include "validator/unbound/nsec5_hooks.h"
 #include "validator/unbound/rrset_view.h"
 

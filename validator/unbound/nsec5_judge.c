@@ -2,8 +2,8 @@
 #include "validator/unbound/nsec5_glue.h"
 
 #include "dns/dname.h"
-#include "validator/nsec5_chain.h"
-#include "validator/nsec5_counters.h"
+#include "validator/nsec5/chain.h"
+#include "validator/nsec5/counters.h"
 
 static bool is_evidence(const pq5_nsec5_case *nsec5_case, const struct ub_packed_rrset_key *rrset,
                         uint16_t type)

@@ -5,7 +5,7 @@
 #include "util/net_help.h"
 
 #include "dns/dname.h"
-#include "validator/nsec5_counters.h"
+#include "validator/nsec5/counters.h"
 #include "validator/unbound/feature.h"
 
 /* Like DNSKEY, the lookup itself is not validated: a denial of the key would need the key. */

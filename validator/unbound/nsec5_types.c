@@ -4,7 +4,7 @@
 #include "util/data/dname.h"
 
 #include "dns/dname.h"
-#include "validator/algorithm_table.h"
+#include "validator/core/algorithm_table.h"
 
 bool pq5_is_nsec5(uint16_t type)
 {

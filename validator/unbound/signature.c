@@ -2,8 +2,8 @@
 #include "config.h"
 
 #include "sldns/sbuffer.h"
-#include "validator/algorithm_table.h"
-#include "validator/meter.h"
+#include "validator/core/algorithm_table.h"
+#include "validator/core/meter.h"
 #include "validator/unbound/algorithm_counters.h"
 #include "validator/unbound/algorithm_hooks.h"
 

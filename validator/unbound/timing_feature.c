@@ -9,7 +9,7 @@
 #include "util/config_file.h"
 #include "util/log.h"
 #include "util/netevent.h"
-#include "validator/line_writer.h"
+#include "validator/timing/line_writer.h"
 #include "validator/unbound/feature.h"
 #include "validator/unbound/timing_hooks.h"
 

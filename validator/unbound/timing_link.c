@@ -5,7 +5,7 @@
 #include "dns/nsec5_record.h"
 #include "util/data/dname.h"
 #include "util/module.h"
-#include "validator/algorithm_table.h"
+#include "validator/core/algorithm_table.h"
 #include "validator/unbound/hooks.h"
 #include "validator/unbound/key_records.h"
 #include "validator/val_kentry.h"

@@ -2,7 +2,7 @@
 #ifndef PQ5_VALIDATOR_UNBOUND_TIMING_LINK_H
 #define PQ5_VALIDATOR_UNBOUND_TIMING_LINK_H
 
-#include "validator/meter.h"
+#include "validator/core/meter.h"
 
 struct module_qstate;
 struct val_qstate;

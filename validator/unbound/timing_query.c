@@ -9,7 +9,7 @@
 #include "util/net_help.h"
 #include "util/netevent.h"
 #include "util/regional.h"
-#include "validator/timing_record.h"
+#include "validator/timing/record.h"
 #include "validator/unbound/timing_feature.h"
 #include "validator/unbound/timing_hooks.h"
 #include "validator/unbound/timing_link.h"

@@ -2,7 +2,7 @@
 #include "config.h"
 
 #include "util/data/msgparse.h"
-#include "validator/traffic.h"
+#include "validator/core/traffic.h"
 #include "validator/unbound/feature.h"
 #include "validator/unbound/timing_hooks.h"
 

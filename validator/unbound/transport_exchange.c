@@ -8,7 +8,7 @@
 #include "util/net_help.h"
 #include "util/regional.h"
 #include "util/siphash.h"
-#include "validator/meter.h"
+#include "validator/core/meter.h"
 #include "validator/unbound/transport_transfer.h"
 
 /* qbuf is a query less its ID. */

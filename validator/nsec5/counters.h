@@ -1,0 +1,20 @@
+#ifndef PQ5_VALIDATOR_NSEC5_COUNTERS_H
+#define PQ5_VALIDATOR_NSEC5_COUNTERS_H
+
+#include "validator/core/counters.h"
+
+enum {
+    PQ5_NSEC5_SECURE,
+    PQ5_NSEC5_INSECURE,
+    PQ5_NSEC5_BOGUS,
+    PQ5_NSEC5_KEY_FETCHES,
+    PQ5_NSEC5_MEMO_HITS,
+    PQ5_NSEC5_VRF_CHECKS,
+    PQ5_NSEC5_VRF_FAILURES,
+    PQ5_NSEC5_VRF_TIME,
+    PQ5_NSEC5_COUNTERS
+};
+
+extern pq5_counter pq5_nsec5_counters[PQ5_NSEC5_COUNTERS];
+
+#endif

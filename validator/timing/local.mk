@@ -1,0 +1,6 @@
+# The timing log.
+libpq5_a_SOURCES += \
+	validator/timing/line_file.c \
+	validator/timing/line_writer.c \
+	validator/timing/record.c
+check_PROGRAMS += tests/unit/test_timing_log

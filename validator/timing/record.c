@@ -1,0 +1,100 @@
+/* The log may cost 3% of an unsigned answer, which printf alone would use up. */
+#include "validator/timing/record.h"
+
+#include "dns/dname.h"
+
+#define FORMAT_VERSION "1"
+
+enum {
+    MAX_WORD_SIZE = 32
+};
+
+/* Escaped, a name takes five characters an octet at most, and other text two a character. */
+_Static_assert(2 * 5 * PQ5_DNAME_MAX_SIZE + 2 * (PQ5_TIMING_REASON_SIZE + 5 * MAX_WORD_SIZE) + 400 <
+                   PQ5_TIMING_LINE_SIZE,
+               "the longest record must fit");
+
+#define PUT_LITERAL(out, text) ((char *)memcpy(out, text, sizeof(text) - 1) + sizeof(text) - 1)
+
+static char *put_digits(char *out, uint64_t value, size_t count)
+{
+    for (size_t i = count; i > 0; i--, value /= 10)
+        out[i - 1] = (char)('0' + value % 10);
+    return out + count;
+}
+
+static char *put_number(char *out, uint64_t value)
+{
+    size_t count = 1;
+    for (uint64_t rest = value; rest >= 10; rest /= 10)
+        count++;
+    return put_digits(out, value, count);
+}
+
+static char *put_text(char *out, const char *text, size_t limit)
+{
+    if (!text)
+        return PUT_LITERAL(out, "null");
+    *out++ = '"';
+    for (size_t i = 0; i < limit && text[i]; i++) {
+        char character = text[i];
+        if (character == '"' || character == '\\')
+            *out++ = '\\';
+        else if (character < ' ' || character > '~')
+            character = '?';
+        *out++ = character;
+    }
+    *out++ = '"';
+    return out;
+}
+
+static char *put_name(char *out, pq5_bytes name)
+{
+    char text[PQ5_DNAME_TEXT_SIZE];
+    return put_text(out, name.size ? pq5_dname_text(name, text) : NULL, sizeof(text));
+}
+
+static char *put_outcome(char *out, const pq5_timing_record *record)
+{
+    out = put_name(PUT_LITERAL(out, ",\"qname\":"), record->qname);
+    out = put_text(PUT_LITERAL(out, ",\"qtype\":"), record->qtype, MAX_WORD_SIZE);
+    out = put_text(PUT_LITERAL(out, ",\"rcode\":"), record->rcode, MAX_WORD_SIZE);
+    out = put_name(PUT_LITERAL(out, ",\"zone\":"), record->zone);
+    out = put_text(PUT_LITERAL(out, ",\"verdict\":"), record->verdict, MAX_WORD_SIZE);
+    out = put_text(PUT_LITERAL(out, ",\"reason\":"), record->reason, PQ5_TIMING_REASON_SIZE);
+    out = put_text(PUT_LITERAL(out, ",\"algorithm\":"), record->algorithm, MAX_WORD_SIZE);
+    return put_text(PUT_LITERAL(out, ",\"denial\":"), record->denial, MAX_WORD_SIZE);
+}
+
+static char *put_work(char *out, const pq5_work *work)
+{
+    out = put_number(PUT_LITERAL(out, ",\"sig_checks\":"), work->sig_checks);
+    out = put_number(PUT_LITERAL(out, ",\"vrf_checks\":"), work->vrf_checks);
+    out = put_number(PUT_LITERAL(out, ",\"sig_ns\":"), work->sig_ns);
+    out = put_number(PUT_LITERAL(out, ",\"vrf_ns\":"), work->vrf_ns);
+    return put_number(PUT_LITERAL(out, ",\"validate_ns\":"), work->validate_ns);
+}
+
+pq5_bytes pq5_timing_line(const pq5_timing_record *record, char line[PQ5_TIMING_LINE_SIZE])
+{
+    static const char *const transports[] = {
+        [PQ5_TRANSPORT_UDP] = "udp",
+        [PQ5_TRANSPORT_TCP] = "tcp",
+        [PQ5_TRANSPORT_ARRF] = "arrf",
+    };
+    char *out = PUT_LITERAL(line, "{\"version\":" FORMAT_VERSION ",\"time\":");
+    out = put_number(out, (uint64_t)record->time.tv_sec);
+    out = put_digits(PUT_LITERAL(out, "."), (uint64_t)record->time.tv_usec, 6);
+    out = put_outcome(out, record);
+    out = put_work(out, &record->work);
+    out = put_number(PUT_LITERAL(out, ",\"bytes\":"), record->answer_size);
+    out =
+        put_text(PUT_LITERAL(out, ",\"transport\":"), transports[record->transport], MAX_WORD_SIZE);
+#ifdef PQ5_SK_DNSSEC
+    out = put_number(PUT_LITERAL(out, ",\"sk_replies\":"), record->sk.replies);
+    out = PUT_LITERAL(out, ",\"sk_authenticated\":");
+    out = record->sk.last_reply ? PUT_LITERAL(out, "true") : PUT_LITERAL(out, "false");
+#endif
+    out = PUT_LITERAL(out, "}\n");
+    return pq5_bytes_of(line, (size_t)(out - line));
+}
