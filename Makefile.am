@@ -33,7 +33,7 @@ include validator/core/local.mk
 include validator/nsec5/local.mk
 include validator/budget/local.mk
 include validator/timing/local.mk
-include validator/unbound/local.mk
+include plugin/local.mk
 include authority/local.mk
 include transport/local.mk
 include transport/sk/local.mk
@@ -44,7 +44,7 @@ include scripts/lib/resolver.mk
 
 # Whole folders, so that the tarball builds and tests as a checkout does.
 EXTRA_DIST = .ci .clang-format .clang-tidy .shellcheckrc LICENSE pyproject.toml \
-	authority crypto debian dns docs iterator-patches lab scripts tests transport validator \
+	authority crypto debian dns docs iterator-patches lab plugin scripts tests transport validator \
 	$(notdir $(wildcard $(srcdir)/README* $(srcdir)/testdata))
 AM_DISTCHECK_CONFIGURE_FLAGS = LIBOQS_CFLAGS='$(LIBOQS_CFLAGS)' LIBOQS_LIBS='$(LIBOQS_LIBS)'
 

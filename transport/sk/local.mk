@@ -7,12 +7,6 @@ libpq5_a_SOURCES += \
 	transport/sk/ticket_cache.c \
 	transport/sk/wire.c
 
-libpq5unbound_a_SOURCES += \
-	validator/unbound/sk_chain.c \
-	validator/unbound/sk_feature.c \
-	validator/unbound/sk_query.c \
-	validator/unbound/sk_reply.c
-
 check_PROGRAMS += tests/unit/test_sk
 FUZZERS += tests/fuzz/fuzz_sk_option
 endif

@@ -1,0 +1,17 @@
+#ifndef PQ5_PLUGIN_ALGORITHM_COUNTERS_H
+#define PQ5_PLUGIN_ALGORITHM_COUNTERS_H
+
+#include "validator/core/counters.h"
+
+enum {
+    PQ5_SIGNATURES_CHECKED,
+    PQ5_SIGNATURES_FAILED,
+    PQ5_SIGNATURE_TIME,
+    PQ5_DOWNGRADES_REFUSED,
+    PQ5_UNSUPPORTED_ALGORITHMS,
+    PQ5_ALGORITHM_COUNTERS
+};
+
+extern pq5_counter pq5_algorithm_counters[PQ5_ALGORITHM_COUNTERS];
+
+#endif

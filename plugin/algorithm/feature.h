@@ -1,0 +1,15 @@
+#ifndef PQ5_PLUGIN_ALGORITHM_FEATURE_H
+#define PQ5_PLUGIN_ALGORITHM_FEATURE_H
+
+#include "plugin/core/feature.h"
+
+/* The option harden-pq-downgrade. */
+bool pq5_downgrade_hardened(const struct config_file *cfg);
+
+/* True in unbound-checkconf. */
+bool pq5_only_checking(void);
+
+/* The command list_algorithms. */
+void pq5_list_algorithms(struct module_env *env, const char *arguments, const pq5_output *output);
+
+#endif

@@ -1,0 +1,55 @@
+/* Hooks for val-budget-client and val-budget-zone. */
+#ifndef PQ5_PLUGIN_BUDGET_HOOKS_H
+#define PQ5_PLUGIN_BUDGET_HOOKS_H
+
+#include "validator/budget/account.h"
+
+struct comm_reply;
+struct edns_data;
+struct mesh_state;
+struct module_env;
+struct module_qstate;
+struct query_info;
+struct val_qstate;
+
+/* A client's query on its way into the mesh. */
+typedef struct {
+    struct query_info *question;
+    struct comm_reply *client;
+    struct edns_data *edns;
+    uint16_t id, flags;
+} pq5_request;
+
+/* What admission found out. */
+typedef struct {
+    bool budgets_on, validation_expected;
+    pq5_account account;
+} pq5_ticket;
+
+/* False if the client has been sent a refusal. Joining `in_progress` is always allowed. */
+bool pq5_budget_admit(struct module_env *env, pq5_request request, struct mesh_state *in_progress,
+                      pq5_ticket *ticket);
+
+/* Before the new state of an admitted query runs. */
+void pq5_budget_open(struct mesh_state *state, const pq5_ticket *ticket);
+
+/* Before and after a cache hit starts a prefetch. */
+bool pq5_budget_admit_prefetch(struct module_env *env, pq5_request request, pq5_ticket *ticket);
+void pq5_budget_open_prefetch(struct module_env *env, pq5_request request,
+                              const pq5_ticket *ticket);
+
+/* A new subquery works at the expense of the same client. */
+void pq5_budget_inherit(struct mesh_state *sub, const struct mesh_state *super);
+
+/* However the query ends. */
+void pq5_budget_close(struct mesh_state *state);
+
+/* Before each step of the validator; `sub` is the finished subquery that the step will examine, or
+ * NULL. False means that the query must fail with no verdict, and stays false. */
+bool pq5_budget_step(struct module_qstate *qstate, const struct val_qstate *vq,
+                     const struct module_qstate *sub);
+
+/* After the last step of a stretch. */
+void pq5_budget_pause(struct module_qstate *qstate);
+
+#endif

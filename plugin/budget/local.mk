@@ -1,0 +1,6 @@
+# Budgets.
+libpq5unbound_a_SOURCES += \
+	plugin/budget/admission.c \
+	plugin/budget/charging.c \
+	plugin/budget/feature.c \
+	plugin/budget/report.c

@@ -1,0 +1,163 @@
+/* TCP, first or after truncation: how long to wait for it, and what its outcome teaches. */
+#include "config.h"
+
+#include "plugin/transport/exchange.h"
+#include "util/config_file.h"
+#include "util/net_help.h"
+#include "util/timeval_func.h"
+
+/* A brief attempt is shorter than the last of Unbound's five UDP attempts, which takes 16 of its
+ * timeouts, of at least 50 ms each. */
+#define BRIEF_MIN_MS 750
+#define BRIEF_ROUND_TRIPS 4 /* a handshake, then slow start */
+#define DEFAULT_ATTEMPTS 5
+
+/* With every slot taken, Unbound closes the oldest connection and fails its queries. A guess is no
+ * reason for that. */
+bool pq5_tcp_has_room(const pq5_exchange *exchange)
+{
+    struct serviced_query *query = exchange->query;
+    const struct outside_network *network = query->outnet;
+    if (network->tcp_wait_first)
+        return false;
+    if (network->tcp_free ||
+        (network->tcp_reuse_last && network->tcp_reuse_last->tree_by_id.count == 0))
+        return true;
+    for (struct reuse_tcp *open = network->tcp_reuse_first; open; open = open->lru_next) {
+        if (!open->is_ssl && open->tree_by_id.count < network->max_reuse_tcp_queries &&
+            sockaddr_cmp(&open->addr, open->addrlen, &query->addr, query->addrlen) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void fail(pq5_exchange *exchange, const char *failure)
+{
+    exchange->tcp.failure = failure;
+    exchange->network->finish(exchange->query, NETEVENT_CLOSED, NULL, NULL);
+}
+
+bool pq5_tcp_refuse_if_futile(pq5_exchange *exchange)
+{
+    exchange->tcp.attempt = PQ5_TCP_FULL;
+    if (!pq5_transport_setting(exchange->env, PQ5_TCP_FIRST))
+        return false;
+    pq5_path *path = pq5_exchange_find_path(exchange);
+    if (path) {
+        exchange->tcp.attempt =
+            pq5_path_tcp_attempt(path, pq5_exchange_question(exchange), pq5_exchange_now(exchange));
+        pq5_exchange_release_path(exchange);
+    }
+    if (exchange->query->outnet->num_tcp == 0) {
+        pq5_path_tcp_failed(pq5_exchange_claim_path(exchange));
+        pq5_exchange_release_path(exchange);
+        fail(exchange, "is turned off");
+        return true;
+    }
+    if (exchange->tcp.attempt != PQ5_TCP_FUTILE)
+        return false;
+    fail(exchange, "timed out");
+    return true;
+}
+
+bool pq5_tcp_send(pq5_exchange *exchange)
+{
+    struct serviced_query *query = exchange->query;
+    if (exchange->route == PQ5_ROUTE_TCP_FIRST) {
+        pq5_transport_count(PQ5_COUNT_TCP_FIRST);
+        exchange->tcp.attempt = PQ5_TCP_GUESS;
+    } else if (pq5_tcp_refuse_if_futile(exchange)) {
+        return true;
+    }
+    if (!exchange->network->send_tcp(query, query->outnet->udp_buff) &&
+        !pq5_exchange_tcp_done(exchange, NULL, NETEVENT_CLOSED))
+        fail(exchange, "failed");
+    return true;
+}
+
+static long brief_ms(const pq5_exchange *exchange)
+{
+    long brief = (long)BRIEF_ROUND_TRIPS * exchange->query->last_rtt;
+    return brief > BRIEF_MIN_MS ? brief : BRIEF_MIN_MS;
+}
+
+static long waited_ms(const pq5_exchange *exchange)
+{
+    const struct serviced_query *query = exchange->query;
+    struct timeval waited;
+    timeval_subtract(&waited, query->outnet->now_tv, &query->last_sent_time);
+    return waited.tv_sec * 1000 + waited.tv_usec / 1000;
+}
+
+int pq5_exchange_tcp_timeout(struct pq5_exchange *exchange, int configured)
+{
+    if (!exchange)
+        return configured;
+    bool shorten = exchange->tcp.attempt != PQ5_TCP_FULL && brief_ms(exchange) < configured;
+    exchange->tcp.timeout_ms = shorten ? (int)brief_ms(exchange) : configured;
+    return exchange->tcp.timeout_ms;
+}
+
+static void note_answer(pq5_exchange *exchange, const pq5_answer_shape *shape)
+{
+    bool was_truncated = exchange->route == PQ5_ROUTE_TCP;
+    /* Only truncation renews a path, so UDP is tried again when it expires. */
+    pq5_path *path = was_truncated && shape->size > shape->limit ? pq5_exchange_claim_path(exchange)
+                                                                 : pq5_exchange_find_path(exchange);
+    if (!path)
+        return;
+    pq5_path_tcp_worked(path, waited_ms(exchange) > brief_ms(exchange));
+    pq5_size_history_add(&path->sizes, pq5_exchange_question(exchange), shape, was_truncated);
+    pq5_exchange_release_path(exchange);
+}
+
+/* One query's timeout closes the connection, and so times out the younger ones too. */
+static bool waited_its_time(const pq5_exchange *exchange)
+{
+    return waited_ms(exchange) >= exchange->tcp.timeout_ms * 9L / 10;
+}
+
+static void note_failure(pq5_exchange *exchange, int error)
+{
+    pq5_transport_count(PQ5_COUNT_TCP_FAILED);
+    pq5_path *path = pq5_exchange_claim_path(exchange);
+    if (error == NETEVENT_TIMEOUT &&
+        (exchange->tcp.attempt == PQ5_TCP_GUESS || waited_its_time(exchange)))
+        pq5_path_tcp_timed_out(path, pq5_exchange_question(exchange), exchange->tcp.attempt,
+                               pq5_exchange_now(exchange));
+    else
+        pq5_path_tcp_failed(path);
+    pq5_exchange_release_path(exchange);
+}
+
+bool pq5_exchange_tcp_done(struct pq5_exchange *exchange, struct comm_point *point, int error)
+{
+    if (!exchange || exchange->route == PQ5_ROUTE_TCP_ONLY)
+        return false;
+    bool guessed = exchange->route == PQ5_ROUTE_TCP_FIRST;
+    if (error == NETEVENT_NOERROR) {
+        pq5_bytes answer = pq5_buffer_bytes(point->buffer);
+        pq5_answer_shape shape;
+        if (pq5_exchange_is_answered_by(exchange, answer) &&
+            pq5_answer_shape_of(answer, EDNS_ADVERTISED_SIZE, &shape)) {
+            note_answer(exchange, &shape);
+            return false;
+        }
+        if (!guessed)
+            return false;
+    }
+    note_failure(exchange, error);
+    if (!guessed) {
+        exchange->tcp.failure = error == NETEVENT_TIMEOUT ? "timed out" : "failed";
+        return false;
+    }
+    pq5_transport_count(PQ5_COUNT_TCP_FIRST_FALLBACK);
+    /* The wait counts as one of the iterator's attempts, where it has some to spare, so a dead
+     * server takes no longer to give up on. The next attempt is over UDP. */
+    if (error == NETEVENT_TIMEOUT && exchange->env->cfg->outbound_msg_retry >= DEFAULT_ATTEMPTS)
+        return false;
+    /* Whatever else went wrong, even an error from the server, UDP may fare better. */
+    exchange->arrf.wanted = exchange->shared->arrf;
+    pq5_exchange_resend(exchange, PQ5_ROUTE_UDP);
+    return true;
+}

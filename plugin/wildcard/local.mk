@@ -1,0 +1,3 @@
+# Wildcard expansions.
+libpq5unbound_a_SOURCES += \
+	plugin/wildcard/expansion.c
