@@ -47,11 +47,11 @@ pq5_verify_zone_SOURCES = \
 	authority/verify/signatures.c
 pq5_verify_zone_LDADD = $(AUTHORITY_LIBS)
 
-check_PROGRAMS += tests/unit/test_arrf_server tests/unit/test_server_message \
-	tests/unit/test_zone_text
-tests_unit_test_arrf_server_LDADD = libpq5authority.a $(LDADD)
-tests_unit_test_server_message_LDADD = libpq5authority.a $(LDADD)
-tests_unit_test_zone_text_LDADD = libpq5authority.a $(LDADD)
+check_PROGRAMS += tests/unit/authority/test_arrf_server tests/unit/authority/test_server_message \
+	tests/unit/authority/test_zone_text
+tests_unit_authority_test_arrf_server_LDADD = libpq5authority.a $(LDADD)
+tests_unit_authority_test_server_message_LDADD = libpq5authority.a $(LDADD)
+tests_unit_authority_test_zone_text_LDADD = libpq5authority.a $(LDADD)
 
 FUZZERS += tests/fuzz/fuzz_arrf_responder tests/fuzz/fuzz_server tests/fuzz/fuzz_zone_reader
 tests_fuzz_fuzz_arrf_responder_LDADD = $(AUTHORITY_LIBS)

@@ -25,24 +25,24 @@ pq5_speed_SOURCES = crypto/speed/main.c crypto/speed/measure.c crypto/speed/repo
 pq5_speed_LDADD = $(SIGN_LIBS)
 dist_man_MANS += crypto/speed/pq5-speed.1
 
-CRYPTO_TEST_SUPPORT = tests/unit/acvp.c tests/unit/crypto_support.c
-check_PROGRAMS += tests/unit/test_key_cache
-tests_unit_test_key_cache_SOURCES = tests/unit/test_key_cache.c $(CRYPTO_TEST_SUPPORT)
-check_PROGRAMS += tests/unit/test_key_memory
-tests_unit_test_key_memory_SOURCES = tests/unit/test_key_memory.c $(CRYPTO_TEST_SUPPORT)
-check_PROGRAMS += tests/unit/test_scheme
-tests_unit_test_scheme_SOURCES = tests/unit/test_scheme.c $(CRYPTO_TEST_SUPPORT)
-check_PROGRAMS += tests/unit/test_scheme_vectors
-tests_unit_test_scheme_vectors_SOURCES = tests/unit/test_scheme_vectors.c $(CRYPTO_TEST_SUPPORT)
-check_PROGRAMS += tests/unit/test_vrf
-tests_unit_test_vrf_SOURCES = tests/unit/test_vrf.c $(CRYPTO_TEST_SUPPORT)
-check_PROGRAMS += tests/unit/test_vrf_vectors
-tests_unit_test_vrf_vectors_SOURCES = tests/unit/test_vrf_vectors.c $(CRYPTO_TEST_SUPPORT)
-check_PROGRAMS += tests/unit/test_rsa_power
-tests_unit_test_rsa_power_SOURCES = tests/unit/test_rsa_power.c $(CRYPTO_TEST_SUPPORT)
+CRYPTO_TEST_SUPPORT = tests/unit/support/acvp.c tests/unit/support/crypto_support.c
+check_PROGRAMS += tests/unit/crypto/test_key_cache
+tests_unit_crypto_test_key_cache_SOURCES = tests/unit/crypto/test_key_cache.c $(CRYPTO_TEST_SUPPORT)
+check_PROGRAMS += tests/unit/crypto/test_key_memory
+tests_unit_crypto_test_key_memory_SOURCES = tests/unit/crypto/test_key_memory.c $(CRYPTO_TEST_SUPPORT)
+check_PROGRAMS += tests/unit/crypto/test_scheme
+tests_unit_crypto_test_scheme_SOURCES = tests/unit/crypto/test_scheme.c $(CRYPTO_TEST_SUPPORT)
+check_PROGRAMS += tests/unit/crypto/test_scheme_vectors
+tests_unit_crypto_test_scheme_vectors_SOURCES = tests/unit/crypto/test_scheme_vectors.c $(CRYPTO_TEST_SUPPORT)
+check_PROGRAMS += tests/unit/crypto/test_vrf
+tests_unit_crypto_test_vrf_SOURCES = tests/unit/crypto/test_vrf.c $(CRYPTO_TEST_SUPPORT)
+check_PROGRAMS += tests/unit/crypto/test_vrf_vectors
+tests_unit_crypto_test_vrf_vectors_SOURCES = tests/unit/crypto/test_vrf_vectors.c $(CRYPTO_TEST_SUPPORT)
+check_PROGRAMS += tests/unit/crypto/test_rsa_power
+tests_unit_crypto_test_rsa_power_SOURCES = tests/unit/crypto/test_rsa_power.c $(CRYPTO_TEST_SUPPORT)
 if OWN_ARITHMETIC
-check_PROGRAMS += tests/unit/test_mldsa44
-tests_unit_test_mldsa44_SOURCES = tests/unit/test_mldsa44.c $(CRYPTO_TEST_SUPPORT)
+check_PROGRAMS += tests/unit/crypto/test_mldsa44
+tests_unit_crypto_test_mldsa44_SOURCES = tests/unit/crypto/test_mldsa44.c $(CRYPTO_TEST_SUPPORT)
 endif
 
 FUZZERS += tests/fuzz/fuzz_keys

@@ -2,8 +2,8 @@
 LDADD = libpq5test.a $(SIGN_LIBS) $(LDNS_LIBS) $(UNIT_LIBS)
 
 check_LIBRARIES = libpq5test.a
-libpq5test_a_SOURCES = tests/unit/main.c tests/unit/support.c \
-	tests/unit/nsec5_kit.c tests/unit/nsec5_model.c
+libpq5test_a_SOURCES = tests/unit/support/main.c tests/unit/support/support.c \
+	tests/unit/support/nsec5_kit.c tests/unit/support/nsec5_model.c
 
 TESTS = $(check_PROGRAMS)
 AM_TESTS_ENVIRONMENT = \

@@ -40,6 +40,7 @@ class Job:
     name: str
     command: list[str]
     read: Callable[[str], Result]
+    module_folder: Path | None = None
     process: subprocess.Popen[bytes] | None = None
 
     def stop(self) -> None:
@@ -81,20 +82,26 @@ def unbound_job(work: Path, release: Path) -> Job:
 
 def system_jobs(selection: str) -> list[Job]:
     pattern, dot, rest = selection.partition(".")
-    paths = sorted((TESTS / "system").glob(pattern + ".py"))
+    paths = sorted((TESTS / "system").glob(f"*/{pattern}.py"))
     if not paths:
         sys.exit(f"test: error: no module in tests/system matches '{pattern}'")
-    names = [path.stem + dot + rest for path in paths]
+    folders = {path.stem + dot + rest: path.parent for path in paths}
     unittest = [sys.executable, "-m", "unittest", "-v"]
-    return [Job(f"system-{name}", [*unittest, name], read_unittest) for name in names]
+    return [
+        Job(f"system-{name}", [*unittest, name], read_unittest, module_folder=folder)
+        for name, folder in folders.items()
+    ]
 
 
-def environment(log: Path) -> dict[str, str]:
+def environment(job: Job, log: Path) -> dict[str, str]:
     """Sanitizers write to files, where a report is found even if no test notices the crash."""
-    return os.environ | {
+    variables = os.environ | {
         name: f"{options}:log_path={log}.report:{os.environ.get(name, '')}"
         for name, options in SANITIZER_OPTIONS.items()
     }
+    if job.module_folder:
+        variables["PYTHONPATH"] += f":{job.module_folder}"
+    return variables
 
 
 def execute(job: Job, log: Path) -> list[str]:
@@ -105,7 +112,7 @@ def execute(job: Job, log: Path) -> list[str]:
             stdin=subprocess.DEVNULL,
             stdout=file,
             stderr=file,
-            env=environment(log),
+            env=environment(job, log),
             start_new_session=True,
         )
     try:

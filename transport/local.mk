@@ -8,5 +8,5 @@ libpq5_a_SOURCES += \
 	transport/path/table.c \
 	transport/path/size_history.c
 
-check_PROGRAMS += tests/unit/test_arrf tests/unit/test_path
+check_PROGRAMS += tests/unit/transport/test_arrf tests/unit/transport/test_path
 FUZZERS += tests/fuzz/fuzz_arrf_reassembler

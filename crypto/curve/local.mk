@@ -22,21 +22,21 @@ libpq5_a_SOURCES += \
 	crypto/curve/lanes/p256.c \
 	crypto/curve/lanes/p384.c
 
-CURVE_TEST_SUPPORT = tests/unit/curve_inputs.c tests/unit/curve_reference.c
-check_PROGRAMS += tests/unit/test_curve_field
-tests_unit_test_curve_field_SOURCES = tests/unit/test_curve_field.c $(CURVE_TEST_SUPPORT)
-check_PROGRAMS += tests/unit/test_curve_lanes
-tests_unit_test_curve_lanes_SOURCES = tests/unit/test_curve_lanes.c $(CURVE_TEST_SUPPORT)
-check_PROGRAMS += tests/unit/test_curve_group
-tests_unit_test_curve_group_SOURCES = tests/unit/test_curve_group.c $(CURVE_TEST_SUPPORT)
-check_PROGRAMS += tests/unit/test_curve_ecdsa
-tests_unit_test_curve_ecdsa_SOURCES = tests/unit/test_curve_ecdsa.c $(CURVE_TEST_SUPPORT)
-check_PROGRAMS += tests/unit/test_curve_ed25519
-tests_unit_test_curve_ed25519_SOURCES = tests/unit/test_curve_ed25519.c $(CURVE_TEST_SUPPORT)
-check_PROGRAMS += tests/unit/test_curve_ecvrf
-tests_unit_test_curve_ecvrf_SOURCES = tests/unit/test_curve_ecvrf.c $(CURVE_TEST_SUPPORT)
-check_PROGRAMS += tests/unit/test_curve_vectors
-tests_unit_test_curve_vectors_SOURCES = tests/unit/test_curve_vectors.c $(CURVE_TEST_SUPPORT)
+CURVE_TEST_SUPPORT = tests/unit/support/curve_inputs.c tests/unit/support/curve_reference.c
+check_PROGRAMS += tests/unit/crypto/test_curve_field
+tests_unit_crypto_test_curve_field_SOURCES = tests/unit/crypto/test_curve_field.c $(CURVE_TEST_SUPPORT)
+check_PROGRAMS += tests/unit/crypto/test_curve_lanes
+tests_unit_crypto_test_curve_lanes_SOURCES = tests/unit/crypto/test_curve_lanes.c $(CURVE_TEST_SUPPORT)
+check_PROGRAMS += tests/unit/crypto/test_curve_group
+tests_unit_crypto_test_curve_group_SOURCES = tests/unit/crypto/test_curve_group.c $(CURVE_TEST_SUPPORT)
+check_PROGRAMS += tests/unit/crypto/test_curve_ecdsa
+tests_unit_crypto_test_curve_ecdsa_SOURCES = tests/unit/crypto/test_curve_ecdsa.c $(CURVE_TEST_SUPPORT)
+check_PROGRAMS += tests/unit/crypto/test_curve_ed25519
+tests_unit_crypto_test_curve_ed25519_SOURCES = tests/unit/crypto/test_curve_ed25519.c $(CURVE_TEST_SUPPORT)
+check_PROGRAMS += tests/unit/crypto/test_curve_ecvrf
+tests_unit_crypto_test_curve_ecvrf_SOURCES = tests/unit/crypto/test_curve_ecvrf.c $(CURVE_TEST_SUPPORT)
+check_PROGRAMS += tests/unit/crypto/test_curve_vectors
+tests_unit_crypto_test_curve_vectors_SOURCES = tests/unit/crypto/test_curve_vectors.c $(CURVE_TEST_SUPPORT)
 
 EXTRA_PROGRAMS += tests/bench/curve_margins
 tests_bench_curve_margins_LDADD = $(SIGN_LIBS)

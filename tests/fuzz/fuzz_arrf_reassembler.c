@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-#include "tests/unit/transport_samples.h"
+#include "tests/unit/support/transport_samples.h"
 #include "transport/arrf/reassembler.h"
 #include "transport/path/answer_shape.h"
 

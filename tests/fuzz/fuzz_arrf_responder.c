@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "authority/arrf/arrf_responder.h"
-#include "tests/unit/transport_samples.h"
+#include "tests/unit/support/transport_samples.h"
 
 #define SETTINGS_SIZE 3
 enum {

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "tests/unit/nsec5_model.h"
+#include "tests/unit/support/nsec5_model.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

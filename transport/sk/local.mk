@@ -7,6 +7,6 @@ libpq5_a_SOURCES += \
 	transport/sk/ticket_cache.c \
 	transport/sk/wire.c
 
-check_PROGRAMS += tests/unit/test_sk
+check_PROGRAMS += tests/unit/transport/test_sk
 FUZZERS += tests/fuzz/fuzz_sk_option
 endif

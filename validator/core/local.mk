@@ -4,4 +4,4 @@ libpq5_a_SOURCES += \
 	validator/core/counters.c \
 	validator/core/meter.c \
 	validator/core/traffic.c
-check_PROGRAMS += tests/unit/test_algorithm_table tests/unit/test_counters
+check_PROGRAMS += tests/unit/validator/test_algorithm_table tests/unit/validator/test_counters

@@ -8,9 +8,9 @@ libpq5_a_SOURCES += \
 	validator/nsec5/proof_check.c \
 	validator/nsec5/proof_memo.c
 check_PROGRAMS += \
-	tests/unit/test_denial \
-	tests/unit/test_denial_knot \
-	tests/unit/test_denial_property \
-	tests/unit/test_nsec5_record \
-	tests/unit/test_proof_limits
+	tests/unit/validator/test_denial \
+	tests/unit/validator/test_denial_knot \
+	tests/unit/validator/test_denial_property \
+	tests/unit/validator/test_nsec5_record \
+	tests/unit/validator/test_proof_limits
 FUZZERS += tests/fuzz/fuzz_denial tests/fuzz/fuzz_nsec5_records
