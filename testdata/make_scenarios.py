@@ -11,8 +11,8 @@ from pathlib import Path
 import dns.message
 from dns.message import Message
 
-from pq5lab import responder, tamper
-from pq5lab.server import Exchange
+from pq5lab.server import responder, tamper
+from pq5lab.server.server import Exchange
 from pq5lab.signer import Key, Zone
 
 RECORDS = "www A 192.0.2.1\nforged A 192.0.2.2"

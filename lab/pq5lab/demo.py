@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pq5lab.command_line import run_program
 from pq5lab.errors import LabError
 from pq5lab.lab import Lab, free_port
-from pq5lab.resolvers.unbound import PATIENT_OPTIONS, PQ5_OPTIONS, Unbound
-from pq5lab.sample_tree import SampleTree
+from pq5lab.programs.resolvers.unbound import PATIENT_OPTIONS, PQ5_OPTIONS, Unbound
+from pq5lab.programs.sample_tree import SampleTree
+from pq5lab.programs.zonetools import Signing, nsec5_alias
 from pq5lab.table import table
-from pq5lab.zonetools import Signing, nsec5_alias
 
 
 @dataclass(frozen=True)

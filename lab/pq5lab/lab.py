@@ -10,9 +10,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Protocol, Self, TypeVar
 
-from pq5lab import namespace
 from pq5lab.endpoint import Endpoint
-from pq5lab.process import Command, Process
+from pq5lab.programs import namespace
+from pq5lab.programs.process import Command, Process
 
 _FIRST_ADDRESS = ipaddress.IPv4Address("127.53.0.1")
 _serial = itertools.count()

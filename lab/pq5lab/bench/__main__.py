@@ -7,13 +7,13 @@ import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from pq5lab import namespace
 from pq5lab.bench import experiments, runner
 from pq5lab.bench.figures.results import Report
 from pq5lab.bench.output import markdown, stored
 from pq5lab.bench.probes import machine
 from pq5lab.command_line import add_version, output_file, run_program
 from pq5lab.errors import LabError
+from pq5lab.programs import namespace
 
 
 def _positive(text: str) -> int:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
-from pq5lab import programs
 from pq5lab.errors import LabError
 from pq5lab.lab import Lab
+from pq5lab.programs import locations
 
 K = TypeVar("K")
 T = TypeVar("T")
@@ -61,12 +61,12 @@ class Session:
     def peer(self, program: str, package: str) -> Path | None:
         """Someone else's program. Where it is missing, the report says so."""
         remedy = f"{program} (Debian's {package})"
-        return self._find(lambda: programs.system(program), remedy)
+        return self._find(lambda: locations.system(program), remedy)
 
     def stock(self) -> Path | None:
         """Unmodified Unbound. Where it is missing, the report says so."""
         return self._find(
-            lambda: programs.stock("unbound"), "stock Unbound (scripts/build --stock)"
+            lambda: locations.stock("unbound"), "stock Unbound (scripts/build --stock)"
         )
 
     def _find(self, locate: Callable[[], Path], name: str) -> Path | None:

@@ -6,14 +6,14 @@ import os
 import sys
 from pathlib import Path
 
-from pq5lab import programs
 from pq5lab.check import arguments, reports, targets
 from pq5lab.check.model import SUPPORT_RULE, Run, Status
 from pq5lab.check.selection import Selection, select
 from pq5lab.check.suite import Suite
-from pq5lab.client import Client
 from pq5lab.command_line import run_program
 from pq5lab.lab import Lab
+from pq5lab.programs import locations
+from pq5lab.programs.client import Client
 from pq5lab.table import table
 
 _WRITERS = {"junit": reports.junit, "tap": reports.tap, "json": reports.as_json}
@@ -55,7 +55,7 @@ def _target(suite: Suite, selection: Selection, options: argparse.Namespace) -> 
     if options.address:
         return targets.await_user(suite, options.address, options.export, options.wait)
     name = next(name for name in targets.PRODUCTS if getattr(options, name) is not None)
-    binary, lines = programs.system(getattr(options, name)), "\n".join(options.option)
+    binary, lines = locations.system(getattr(options, name)), "\n".join(options.option)
     return targets.launch(suite, targets.PRODUCTS[name], binary, lines, selection.numbers)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import dns.exception
 
 from pq5lab.check.model import SECURE, Outcome, Question, Result, Status, Trial
-from pq5lab.client import Client
+from pq5lab.programs.client import Client
 
 _CONTROL = "the untampered control question"
 _TRIES = 3

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from dns.name import Name
 
 from pq5lab.check.site import Site
-from pq5lab.client import Reply
+from pq5lab.programs.client import Reply
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from dns.name import Name
 from dns.rrset import RRset
 
-from pq5lab.hierarchy import Hierarchy
+from pq5lab.server.hierarchy import Hierarchy
 from pq5lab.signer import Denial, Key, Nsec5, Zone
 from pq5lab.signer.schemes import SCHEMES
 from pq5lab.signer.vrf import VRFS, Vrf

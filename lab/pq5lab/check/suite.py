@@ -27,10 +27,10 @@ from pq5lab.check.model import (
 )
 from pq5lab.check.selection import Selection
 from pq5lab.check.site import Site
-from pq5lab.client import Client
 from pq5lab.errors import LabError
-from pq5lab.hierarchy import Hierarchy
 from pq5lab.lab import Lab
+from pq5lab.programs.client import Client
+from pq5lab.server.hierarchy import Hierarchy
 
 # Unlike test., example. is not a name that resolvers answer themselves (RFC 6761).
 _TOP = dns.name.from_text("example.")

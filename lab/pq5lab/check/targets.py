@@ -9,18 +9,18 @@ from pathlib import Path
 
 import dns.exception
 
-from pq5lab import process
 from pq5lab.check.model import ADDRESS
 from pq5lab.check.suite import Suite
-from pq5lab.client import Client, is_answering
-from pq5lab.daemon import Daemon
 from pq5lab.endpoint import Endpoint
-from pq5lab.hierarchy import World
 from pq5lab.lab import Lab
-from pq5lab.resolvers.bind import Bind
-from pq5lab.resolvers.knot import Knot
-from pq5lab.resolvers.powerdns import PowerDnsRecursor
-from pq5lab.resolvers.unbound import PQ5_OPTIONS, SLOW_SERVERS, Unbound
+from pq5lab.programs import process
+from pq5lab.programs.client import Client, is_answering
+from pq5lab.programs.daemon import Daemon
+from pq5lab.programs.resolvers.bind import Bind
+from pq5lab.programs.resolvers.knot import Knot
+from pq5lab.programs.resolvers.powerdns import PowerDnsRecursor
+from pq5lab.programs.resolvers.unbound import PQ5_OPTIONS, SLOW_SERVERS, Unbound
+from pq5lab.server.hierarchy import World
 from pq5lab.signer.schemes import SCHEMES
 
 

@@ -5,8 +5,8 @@ import statistics
 from dataclasses import dataclass
 from pathlib import Path
 
-from pq5lab import speed
 from pq5lab.errors import LabError
+from pq5lab.programs import speed
 from pq5lab.report.capacity import Model
 
 DEPLOYMENTS = (0.25, 0.5, 0.75, 1.0)

@@ -5,8 +5,8 @@ import ctypes.util
 import functools
 import os
 
-from pq5lab import programs
 from pq5lab.errors import LabError
+from pq5lab.programs import locations
 
 # Larger than any key or signature here, which spares reading OQS_SIG, whose layout varies.
 _BUFFER_SIZE = 1 << 16
@@ -14,7 +14,7 @@ _BUFFER_SIZE = 1 << 16
 
 @functools.cache
 def _library() -> ctypes.CDLL | None:
-    ours = programs.stage() / "lib/pq5/liboqs.so"
+    ours = locations.stage() / "lib/pq5/liboqs.so"
     path = os.environ.get("PQ5_LIBOQS") or (
         str(ours) if ours.exists() else ctypes.util.find_library("oqs")
     )

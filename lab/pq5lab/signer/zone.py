@@ -17,7 +17,7 @@ from pq5lab.signer.denial import Denial, Nsec
 from pq5lab.signer.keys import CURRENT, Key, Validity
 
 if TYPE_CHECKING:
-    from pq5lab.server import Exchange
+    from pq5lab.server.server import Exchange
 
 _AT_A_CUT = {dns.rdatatype.NS, dns.rdatatype.DS}
 

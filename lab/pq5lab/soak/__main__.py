@@ -11,8 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from pq5lab.command_line import run_program
 from pq5lab.lab import Lab
-from pq5lab.resolvers.unbound import PATIENT_OPTIONS, PQ5_OPTIONS, Unbound
-from pq5lab.sample_tree import SampleTree
+from pq5lab.programs.resolvers.unbound import PATIENT_OPTIONS, PQ5_OPTIONS, Unbound
+from pq5lab.programs.sample_tree import SampleTree
 from pq5lab.soak import gauges, questions
 from pq5lab.soak.referee import Referee
 from pq5lab.table import table

@@ -3,9 +3,9 @@
 import random
 from dataclasses import dataclass
 
-from pq5lab.client import Reply
-from pq5lab.sample_tree import ADDRESSES
-from pq5lab.zonetools import Signing, nsec5_alias
+from pq5lab.programs.client import Reply
+from pq5lab.programs.sample_tree import ADDRESSES
+from pq5lab.programs.zonetools import Signing, nsec5_alias
 
 _VALIDATION_ERRORS = range(5, 13)  # RFC 8914
 

@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pq5lab.client import Client, Reply
 from pq5lab.endpoint import Endpoint
+from pq5lab.programs.client import Client, Reply
 from pq5lab.soak.questions import KILLED, Question
 
 _TIMEOUT = 30

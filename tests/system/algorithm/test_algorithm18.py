@@ -1,6 +1,7 @@
 """What the first three patches give by themselves: see scripts/build --signatures-only."""
 
-from pq5lab import programs, tamper
+from pq5lab.programs import locations
+from pq5lab.server import tamper
 from pq5lab.signer import Key
 from support.libunbound import exports
 from support.policy import MLDSA, PolicyTestCase
@@ -26,6 +27,6 @@ class Algorithm18(PolicyTestCase):
         self.assertInsecure(self.resolver().ask(zone.name("www")))
 
     def test_the_library_exports_what_stock_does(self):
-        ours = exports(programs.stage())
+        ours = exports(locations.stage())
         self.assertIn(("ub_resolve", "T"), ours)
-        self.assertEqual(ours, exports(programs.stock("unbound").parents[1]))
+        self.assertEqual(ours, exports(locations.stock("unbound").parents[1]))

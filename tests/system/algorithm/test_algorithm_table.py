@@ -6,7 +6,8 @@ from types import SimpleNamespace
 
 import dns.rrset
 
-from pq5lab import process, programs, tamper
+from pq5lab.programs import locations, process
+from pq5lab.server import tamper
 from pq5lab.signer import Key, Nsec3
 from support.policy import CLASSICAL, FALCON, MLDSA, PRESET, PolicyTestCase
 
@@ -22,7 +23,7 @@ def enabled(text):
 
 
 def version():
-    return process.run([programs.staged("unbound"), "-V"]).stdout
+    return process.run([locations.staged("unbound"), "-V"]).stdout
 
 
 class Numbers(PolicyTestCase):

@@ -10,10 +10,11 @@ import dns.zone
 from cryptography.hazmat.primitives.asymmetric import mldsa
 from dns.dnssecalgs import get_algorithm_cls
 
-from pq5lab import records, zonetools
-from pq5lab.authorities import Nsd, Pq5Serve
-from pq5lab.hierarchy import World
-from pq5lab.resolvers.unbound import PQ5_OPTIONS
+from pq5lab import records
+from pq5lab.programs import zonetools
+from pq5lab.programs.authorities import Nsd, Pq5Serve
+from pq5lab.programs.resolvers.unbound import PQ5_OPTIONS
+from pq5lab.server.hierarchy import World
 from pq5lab.signer.schemes import SCHEMES
 from support import LabTestCase, vector_file
 

@@ -4,8 +4,9 @@ import re
 import unittest
 from pathlib import Path
 
-from pq5lab import process, programs, tamper, zonetools
-from pq5lab.authorities import Nsd
+from pq5lab.programs import locations, process, zonetools
+from pq5lab.programs.authorities import Nsd
+from pq5lab.server import tamper
 from pq5lab.signer import Key
 from support.policy import CLASSICAL, DOWNGRADE, PRESET, PolicyTestCase
 
@@ -14,7 +15,7 @@ SCHEME, NUMBER, KEY_SIZE = "slhdsa-sha2-128s", 170, 32
 
 def linked_openssl():
     """The command that comes with the resolver's libcrypto, and that library's version."""
-    unbound = programs.staged("unbound")
+    unbound = locations.staged("unbound")
     library = re.search(r"/\S+/libcrypto\.so\S*", process.run(["ldd", unbound]).stdout)[0]
     beside = Path(library).parents[1] / "bin/openssl"
     version = re.search(r"OpenSSL (\d+)\.(\d+)", process.run([unbound, "-V"]).stdout)

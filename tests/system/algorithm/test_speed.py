@@ -3,13 +3,13 @@
 import json
 import unittest
 
-from pq5lab import process, programs
+from pq5lab.programs import locations, process
 
 OPERATIONS = {"sign", "stock", "library", "cold", "prepared", "hot", "table"}
 
 
 def speed(*arguments):
-    return process.run([programs.staged("pq5-speed"), *arguments], check=False)
+    return process.run([locations.staged("pq5-speed"), *arguments], check=False)
 
 
 class Speed(unittest.TestCase):

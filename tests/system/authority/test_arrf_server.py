@@ -8,12 +8,12 @@ import dns.flags
 import dns.message
 import dns.rcode
 
-from pq5lab import process, programs, zonetools
-from pq5lab.authorities import Nsd, Pq5Serve
-from pq5lab.client import Client
 from pq5lab.endpoint import Endpoint
-from pq5lab.resolvers.unbound import PQ5_OPTIONS
-from pq5lab.server import Server
+from pq5lab.programs import locations, process, zonetools
+from pq5lab.programs.authorities import Nsd, Pq5Serve
+from pq5lab.programs.client import Client
+from pq5lab.programs.resolvers.unbound import PQ5_OPTIONS
+from pq5lab.server.server import Server
 from pq5lab.signer import Zone
 from support import LabTestCase, arrf
 
@@ -66,7 +66,7 @@ class AnyArrfServer:
 
     def test_dig_sees_ordinary_dns(self):
         host, port = self.server.endpoint
-        dig = [programs.system("dig"), f"@{host}", "-p", str(port), "+dnssec", "+time=60"]
+        dig = [locations.system("dig"), f"@{host}", "-p", str(port), "+dnssec", "+time=60"]
         output = process.run([*dig, f"www.{self.origin}"]).stdout
         self.assertRegex(output, r"(?s)Truncated, retrying in TCP.*192\.0\.2\.1.*RRSIG")
         self.assertNotRegex(output, f"malformed|{arrf.OPTION}|TYPE{arrf.RRFRAG}")

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import dns.dnssec
 
-from pq5lab import process, programs, records
+from pq5lab import records
+from pq5lab.programs import locations, process
 from support.tools import HEAD, ORIGIN, ToolTestCase, read_zone, tag_of
 
 
@@ -71,10 +72,10 @@ class KeyFiles(ToolTestCase):
         makers += [("ldns-keygen", name) for name in ("ECDSAP384SHA384", "ED448")]
         for program, algorithm in makers:
             with self.subTest(program=program, algorithm=algorithm):
-                command = [programs.system(program), "-a", algorithm, ORIGIN]
+                command = [locations.system(program), "-a", algorithm, ORIGIN]
                 base = self.folder / process.run(command, cwd=self.folder).stdout.strip()
                 signed = self.sign(HEAD, keys=[base])
-                process.run([programs.system("ldns-verify-zone"), signed])
+                process.run([locations.system("ldns-verify-zone"), signed])
                 rrsig = read_zone(signed).find_rdataset(ORIGIN, "RRSIG", "SOA")[0]
                 self.assertEqual(rrsig.key_tag, tag_of(base))
 

@@ -3,9 +3,10 @@
 import dns.flags
 import dns.rdatatype
 
-from pq5lab import records, zonetools
-from pq5lab.authorities import Nsd, Pq5Serve
-from pq5lab.resolvers.unbound import PQ5_OPTIONS
+from pq5lab import records
+from pq5lab.programs import zonetools
+from pq5lab.programs.authorities import Nsd, Pq5Serve
+from pq5lab.programs.resolvers.unbound import PQ5_OPTIONS
 from support.tools import ORIGIN, SHAPES, ToolTestCase, independent_nsec5
 
 # The question, its RCODE, and whether it rests on a covering record, which opt-out makes insecure.

@@ -13,10 +13,10 @@ import dns.flags
 import dns.message
 import dns.query
 
-from pq5lab import process, programs
-from pq5lab.authorities import Pq5Serve
-from pq5lab.client import Client
 from pq5lab.endpoint import Endpoint
+from pq5lab.programs import locations, process
+from pq5lab.programs.authorities import Pq5Serve
+from pq5lab.programs.client import Client
 from support.tools import HEAD, ORIGIN, SHAPES, ToolTestCase, tag_of
 
 WWW = f"www.{ORIGIN}"
@@ -68,7 +68,7 @@ class Starting(ToolTestCase):
 
     def test_free_ports_ipv6_and_the_source_address_of_replies(self):
         listen = ["--listen", "::1@0", "--listen", "0.0.0.0@0"]
-        server = self.lab.spawn([programs.staged("pq5-serve"), *listen, self.write(version(1))])
+        server = self.lab.spawn([locations.staged("pq5-serve"), *listen, self.write(version(1))])
         server.wait_for_log("listening on", 2)
         ports = map(int, re.findall(r"listening on \S+@(\d+)", server.log()))
         for host, port in zip(["::1", self.lab.endpoint().host], ports, strict=True):

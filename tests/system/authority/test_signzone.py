@@ -6,7 +6,8 @@ from pathlib import Path
 
 from dns.rdatatype import DNSKEY, RRSIG, SOA
 
-from pq5lab import process, programs, records
+from pq5lab import records
+from pq5lab.programs import locations, process
 from pq5lab.signer import Zone
 from support.tools import (
     APEX,
@@ -143,7 +144,7 @@ class Signing(ToolTestCase):
 class Output(ToolTestCase):
     def test_a_failed_write_keeps_the_old_file(self):
         zone, old = self.write(SHAPES), self.write("old", "zone.signed")
-        command = ["prlimit", "--fsize=4000", programs.staged("pq5-signzone"), zone, self.key]
+        command = ["prlimit", "--fsize=4000", locations.staged("pq5-signzone"), zone, self.key]
         self.assertFails(process.run(command, check=False), "cannot write .*too large")
         self.assertEqual(old.read_text(), "old")
         self.assertEqual(sorted(os.listdir(self.folder)), ["zone", "zone.signed"])
@@ -151,7 +152,7 @@ class Output(ToolTestCase):
     def test_a_long_run_shows_progress_and_leaves_nothing_if_stopped(self):
         zone = self.write(HEAD + "".join(f"n{n} A 192.0.2.1\n" for n in range(100_000)))
         key = self.keygen("-a", "mldsa87")
-        signer = self.lab.spawn([programs.staged("pq5-signzone"), "-j", "1", zone, key])
+        signer = self.lab.spawn([locations.staged("pq5-signzone"), "-j", "1", zone, key])
         signer.wait_for_log("signing: ")
         signer.stop()
         self.assertEqual(os.listdir(self.folder), ["zone"])

@@ -5,7 +5,7 @@ import re
 
 import dns.rdatatype
 
-from pq5lab import process, programs
+from pq5lab.programs import locations, process
 from pq5lab.signer import Key, Nsec3, Zone
 from pq5lab.signer.denial import OPT_OUT, WILDCARD
 from support.tools import HEAD, ORIGIN, SHAPES, ToolTestCase, independent_nsec5
@@ -53,11 +53,11 @@ class VerifyZone(ToolTestCase):
         self.assertSucceeds(self.verify(Zone(ORIGIN, BODY, keys).to_text()))
 
     def test_accepts_the_zones_of_bind_and_ldns(self):
-        keygen = [programs.system("dnssec-keygen"), "-a", "ECDSAP256SHA256", "-f", "KSK", ORIGIN]
+        keygen = [locations.system("dnssec-keygen"), "-a", "ECDSAP256SHA256", "-f", "KSK", ORIGIN]
         key = process.run(keygen, cwd=self.folder).stdout.strip()
         self.write(SHAPES)
-        bind = [programs.system("dnssec-signzone"), "-S", "-z", "-o", ORIGIN]
-        ldns = [programs.system("ldns-signzone")]
+        bind = [locations.system("dnssec-signzone"), "-S", "-z", "-o", ORIGIN]
+        ldns = [locations.system("ldns-signzone")]
         for command in bind, [*bind, "-3", "ab", "-A"], ldns, [*ldns, "-n"]:
             with self.subTest(command):
                 process.run([*command, "-f", "signed", "zone", key], cwd=self.folder)

@@ -4,8 +4,8 @@ import os
 import signal
 from pathlib import Path
 
-from pq5lab import process, programs
-from pq5lab.authorities import Pq5Serve
+from pq5lab.programs import locations, process
+from pq5lab.programs.authorities import Pq5Serve
 from support.tools import HEAD, ORIGIN, ToolTestCase, read_zone, tag_of
 
 SHA256 = "ab" * 32
@@ -19,7 +19,7 @@ class ZoneFiles(ToolTestCase):
         self.write("$TTL 77\n$ORIGIN elsewhere\n", "part")
         signed = self.sign(HEAD + "$INCLUDE part\nwww A 192.0.2.1\n")
         self.assertEqual(read_zone(signed).find_rdataset(f"www.{ORIGIN}", "A").ttl, 77)
-        command = [programs.system("named-checkzone"), "-o", "-", ORIGIN, "zone"]
+        command = [locations.system("named-checkzone"), "-o", "-", ORIGIN, "zone"]
         self.assertRegex(process.run(command, cwd=self.folder).stdout, rf"www.{ORIGIN}\s+77 ")
 
     def test_what_would_be_read_as_something_else_is_refused(self):
@@ -104,7 +104,7 @@ class Keys(ToolTestCase):
         self.assertFails(done, "DNSKEY: the signature of algorithm 15 is missing")
 
     def test_the_resolver_holds_no_code_for_secret_keys(self):
-        for binary in programs.staged("unbound"), programs.stage() / "lib/libunbound.so":
+        for binary in locations.staged("unbound"), locations.stage() / "lib/libunbound.so":
             symbols = process.run(["nm", binary]).stdout
             self.assertIn("pq5_scheme_verify", symbols)
             self.assertNotRegex(symbols, "pq5_(signer|prover|key_pair)_")

@@ -17,10 +17,10 @@ from concurrent.futures import ThreadPoolExecutor
 import dns.edns
 import dns.message
 
-from pq5lab import process, programs
-from pq5lab.client import Client, Reply
 from pq5lab.endpoint import Endpoint
-from pq5lab.server import Server
+from pq5lab.programs import locations, process
+from pq5lab.programs.client import Client, Reply
+from pq5lab.server.server import Server
 from pq5lab.signer import Key, Nsec, Nsec3, Zone
 from support import LabTestCase
 
@@ -398,6 +398,6 @@ class Operation(BudgetTestCase):
         ]:
             with self.subTest(line):
                 config.write_text(f"server:\n{line}\n")
-                done = process.run([programs.staged("unbound-checkconf"), config], check=False)
+                done = process.run([locations.staged("unbound-checkconf"), config], check=False)
                 self.assertNotEqual(done.returncode, 0)
                 self.assertIn(f":2: error: {line.split()[0]}", done.stderr)

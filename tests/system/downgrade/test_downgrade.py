@@ -6,7 +6,8 @@ import dns.rcode
 import dns.rrset
 import dns.zone
 
-from pq5lab import records, tamper
+from pq5lab import records
+from pq5lab.server import tamper
 from pq5lab.signer import Key, Nsec, Nsec3, Nsec5
 from pq5lab.signer.keys import EXPIRED
 from support.policy import (

@@ -4,7 +4,8 @@ import dns.rcode
 import dns.rrset
 import dns.zone
 
-from pq5lab import records, tamper
+from pq5lab import records
+from pq5lab.server import tamper
 from pq5lab.signer import Zone
 from pq5lab.signer.keys import EXPIRED
 from support import anchor_for

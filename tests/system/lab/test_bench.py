@@ -6,7 +6,6 @@ import sys
 
 import dns.rcode
 
-from pq5lab import programs, tamper
 from pq5lab.bench.session import Session
 from pq5lab.bench.setups import contenders
 from pq5lab.bench.setups.small_zones import SmallZones
@@ -14,6 +13,8 @@ from pq5lab.bench.traffic import dnsperf
 from pq5lab.bench.traffic.load import Expected, ask_all, questions
 from pq5lab.bench.traffic.workloads import Workload, in_batches
 from pq5lab.errors import LabError
+from pq5lab.programs import locations
+from pq5lab.server import tamper
 from pq5lab.signer import Zone
 from support import LabTestCase
 
@@ -51,7 +52,7 @@ class Bench(LabTestCase):
 
     def test_the_staged_program_reproduces_the_papers_sizes(self):
         folder = self.lab.folder("bench")
-        command = [sys.executable, programs.staged("pq5-bench"), "--quick", "--rounds=1", "nsec5"]
+        command = [sys.executable, locations.staged("pq5-bench"), "--quick", "--rounds=1", "nsec5"]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
         self.assertEqual(done.returncode, 0, done.stderr)
         (section,) = json.loads((folder / "pq5-bench.json").read_text())["sections"]

@@ -2,10 +2,10 @@
 
 import dns.message
 
-from pq5lab import process, zonetools
 from pq5lab.bench.setups.link import Link, Shape, has_netem
 from pq5lab.bench.setups.lookups import FarSite, Mode
-from pq5lab.client import Client
+from pq5lab.programs import process, zonetools
+from pq5lab.programs.client import Client
 from support import LabTestCase
 
 IP_AND_UDP = 28

@@ -9,19 +9,19 @@ import dns.edns
 import dns.flags
 
 import support  # noqa: F401
-from pq5lab import process, programs
 from pq5lab.check import reports
 from pq5lab.check.cases import weak_vrfs
 from pq5lab.check.examiner import Examiner
 from pq5lab.check.model import BOGUS, SECURE, Question, Run, Status, Trial
 from pq5lab.check.selection import select
 from pq5lab.check.site import Site
-from pq5lab.client import Client
 from pq5lab.endpoint import Endpoint
-from pq5lab.hierarchy import World
 from pq5lab.lab import Lab, free_port
-from pq5lab.resolvers.unbound import PATIENT_OPTIONS, Unbound
-from pq5lab.server import Server
+from pq5lab.programs import locations, process
+from pq5lab.programs.client import Client
+from pq5lab.programs.resolvers.unbound import PATIENT_OPTIONS, Unbound
+from pq5lab.server.hierarchy import World
+from pq5lab.server.server import Server
 from pq5lab.signer import Nsec5, Zone
 from pq5lab.signer.vrf import VRFS
 
@@ -48,7 +48,7 @@ exec "$1" -d -c "$PQ5_WORK/conf"
 
 
 def command(*arguments):
-    return [programs.staged("pq5-check"), "--timeout=180", *arguments]
+    return [locations.staged("pq5-check"), "--timeout=180", *arguments]
 
 
 def check(*arguments):
@@ -59,7 +59,7 @@ class CheckTestCase(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         cls.lab = cls.enterClassContext(Lab())
-        cls.pq5, cls.stock = programs.staged("unbound"), programs.stock("unbound")
+        cls.pq5, cls.stock = locations.staged("unbound"), locations.stock("unbound")
 
     def report(self, status, *arguments):
         """The state of each feature and the status of each case."""

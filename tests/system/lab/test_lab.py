@@ -11,11 +11,11 @@ from unittest import mock
 
 import dns.dnssec
 
-from pq5lab import process, programs, speed
-from pq5lab.authorities import Nsd
-from pq5lab.client import Client
 from pq5lab.errors import LabError
 from pq5lab.lab import free_port
+from pq5lab.programs import locations, process, speed
+from pq5lab.programs.authorities import Nsd
+from pq5lab.programs.client import Client
 from pq5lab.signer import Key, Nsec, Nsec3, Zone, vrf
 from pq5lab.signer.schemes import NSEC5_ALIASES, SCHEMES
 from support import CHECKOUT, LabTestCase, vector_file
@@ -86,7 +86,7 @@ class Schemes(unittest.TestCase):
     """The lab keeps its own list, so that it shares no mistake with the C code."""
 
     def test_names_and_numbers_are_the_resolvers(self):
-        banner = process.run([programs.staged("unbound"), "-V"]).stdout
+        banner = process.run([locations.staged("unbound"), "-V"]).stdout
         ours = [
             *((name, scheme.number) for name, scheme in SCHEMES.items()),
             *NSEC5_ALIASES.items(),

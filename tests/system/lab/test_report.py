@@ -15,7 +15,7 @@ from unittest import mock
 
 import numpy as np
 
-from pq5lab import process, programs
+from pq5lab.programs import locations, process
 from pq5lab.report import records, source
 from pq5lab.report.summary import Summary
 from pq5lab.signer import Key, Nsec3, Zone
@@ -32,7 +32,7 @@ COSTS = {
 
 
 def report(*arguments, **settings):
-    return process.run([programs.staged("pq5-report"), *arguments], **settings)
+    return process.run([locations.staged("pq5-report"), *arguments], **settings)
 
 
 def line(ns, **fields):
@@ -133,7 +133,7 @@ class Logs(FilesTestCase):
         reader, writer = os.pipe()
         os.close(reader)
         self.addCleanup(os.close, writer)
-        command = [programs.staged("pq5-report"), self.write(line(1))]
+        command = [locations.staged("pq5-report"), self.write(line(1))]
         done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, check=False)
         self.assertEqual((done.returncode, done.stderr), (128 + signal.SIGPIPE, b""))
 

@@ -2,7 +2,8 @@
 
 import time
 
-from pq5lab import process, records
+from pq5lab import records
+from pq5lab.programs import process
 from support import anchor_for
 from support.nsec5 import SHAPES, Nsec5TestCase, count, junk_proof, next_key, proofs_of
 

@@ -3,7 +3,8 @@
 import dataclasses
 import time
 
-from pq5lab import records, tamper
+from pq5lab import records
+from pq5lab.server import tamper
 from pq5lab.signer import Nsec3, Nsec5
 from support.nsec5 import (
     NSEC_MISSING,

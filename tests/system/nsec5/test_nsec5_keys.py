@@ -4,7 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import dns.rcode
 
-from pq5lab import records, tamper
+from pq5lab import records
+from pq5lab.server import tamper
 from pq5lab.signer import Nsec5
 from pq5lab.signer.keys import EXPIRED
 from support.nsec5 import BOGUS, Nsec5TestCase, next_key

@@ -1,7 +1,7 @@
 """NSEC5 through reloads, cache dumps, cachedb and the library."""
 
-from pq5lab import process, programs
-from pq5lab.resolvers.unbound import PATIENT_OPTIONS, PQ5_OPTIONS, world_options
+from pq5lab.programs import locations, process
+from pq5lab.programs.resolvers.unbound import PATIENT_OPTIONS, PQ5_OPTIONS, world_options
 from pq5lab.signer import Key, Zone
 from support import fresh_origin, redis
 from support.nsec5 import DATA, Nsec5TestCase, count
@@ -101,5 +101,5 @@ class Library(Nsec5TestCase):
             ("a.unsigned", r"192.0.2.9 \(insecure\)"),
             ("forged", r"(?s)BOGUS.*NSEC5PROOF is missing"),
         ]:
-            command = [programs.staged("unbound-host"), "-C", folder / "conf", "-v", "-t", "A"]
+            command = [locations.staged("unbound-host"), "-C", folder / "conf", "-v", "-t", "A"]
             self.assertRegex(process.run([*command, str(zone.name(name))]).stdout, expected)

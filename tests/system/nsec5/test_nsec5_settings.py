@@ -1,7 +1,7 @@
 """NSEC5 at the root, around trust anchors, behind other modules, and for unusual questions."""
 
-from pq5lab.hierarchy import Hierarchy
-from pq5lab.resolvers.unbound import PQ5_OPTIONS
+from pq5lab.programs.resolvers.unbound import PQ5_OPTIONS
+from pq5lab.server.hierarchy import Hierarchy
 from pq5lab.signer import Nsec5, Zone
 from support import anchor_for
 from support.nsec5 import DATA, Nsec5TestCase

@@ -6,9 +6,9 @@ import unittest
 from pq5lab.check.model import State, Status
 from pq5lab.check.selection import select
 from pq5lab.check.suite import Suite
-from pq5lab.client import Client
 from pq5lab.lab import Lab
-from pq5lab.resolvers.unbound import PATIENT_OPTIONS, PQ5_OPTIONS, Unbound
+from pq5lab.programs.client import Client
+from pq5lab.programs.resolvers.unbound import PATIENT_OPTIONS, PQ5_OPTIONS, Unbound
 
 # From outside, any SERVFAIL looks alike. The first pattern that fits a case's name applies.
 REASONS = {

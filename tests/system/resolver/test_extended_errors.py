@@ -2,7 +2,8 @@
 
 import dns.rrset
 
-from pq5lab import records, tamper
+from pq5lab import records
+from pq5lab.server import tamper
 from pq5lab.signer import Key, Nsec5
 from support.policy import CLASSICAL, FALCON, MLDSA, PolicyTestCase
 

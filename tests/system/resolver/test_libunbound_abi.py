@@ -3,11 +3,11 @@
 import re
 import unittest
 
-from pq5lab import process, programs
+from pq5lab.programs import locations, process
 from support.libunbound import exports
 
-OURS = programs.stage()
-STOCK = programs.stock("unbound").parents[1]
+OURS = locations.stage()
+STOCK = locations.stock("unbound").parents[1]
 
 
 def soname(prefix):

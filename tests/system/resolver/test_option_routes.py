@@ -3,7 +3,7 @@
 import re
 import signal
 
-from pq5lab import process, programs
+from pq5lab.programs import locations, process
 from pq5lab.signer import Key
 from support import libunbound, redis
 from support.policy import DOWNGRADE, DUAL, FALCON, HARDEN_OFF, MLDSA, PolicyTestCase, strip
@@ -43,7 +43,7 @@ class File(PolicyTestCase):
     def test_a_bad_value_is_named_with_its_option_and_line(self):
         for line in BAD_VALUES:
             option, value = line.split(": ")
-            daemon = [programs.staged("unbound"), "-d", "-c", self.config(line)]
+            daemon = [locations.staged("unbound"), "-d", "-c", self.config(line)]
             for done in (self.checkconf(line), process.run(daemon, check=False)):
                 self.assertEqual(done.returncode, 1, line)
                 self.assertIn(f":5: error: {option}: '{value}'", done.stderr)
@@ -67,9 +67,9 @@ class File(PolicyTestCase):
 
     def test_the_manual_and_the_example_have_every_option(self):
         manual = (
-            (programs.stage() / "share/man/man5/unbound.conf.5").read_text().replace("\\-", "-")
+            (locations.stage() / "share/man/man5/unbound.conf.5").read_text().replace("\\-", "-")
         )
-        example = (programs.stage() / "../work" / programs.stage().name).resolve()
+        example = (locations.stage() / "../work" / locations.stage().name).resolve()
         example = (example / "unbound/doc/example.conf").read_text()
         for option in {line.split(":")[0] for line in BAD_VALUES}:
             self.assertIn(f".B {option}:", manual)

@@ -6,7 +6,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from pq5lab import process
+from pq5lab.programs import process
 from support import CHECKOUT
 
 TESTDATA = CHECKOUT / "testdata"

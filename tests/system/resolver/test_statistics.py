@@ -2,7 +2,8 @@
 
 import re
 
-from pq5lab import programs, tamper
+from pq5lab.programs import locations
+from pq5lab.server import tamper
 from pq5lab.signer import Key, Nsec5
 from support.policy import DOWNGRADE, DUAL, MLDSA, PolicyTestCase, strip
 
@@ -54,7 +55,7 @@ class Counters(PolicyTestCase):
         self.assertEqual(verdicts, [3, 1, 1])
 
     def test_the_manual_has_every_counter(self):
-        manual = (programs.stage() / "share/man/man8/unbound-control.8").read_text()
+        manual = (locations.stage() / "share/man/man8/unbound-control.8").read_text()
         options = "statistics-inhibit-zero: no"
         ours, stock = (self.resolver(options, stock=stock).stats() for stock in (False, True))
         documented = set(re.findall(r"[\w.]+", manual))

@@ -6,10 +6,10 @@ import signal
 import unittest
 from pathlib import Path
 
-from pq5lab import process, programs
-from pq5lab.client import is_answering
 from pq5lab.endpoint import Endpoint
 from pq5lab.lab import Lab
+from pq5lab.programs import locations, process
+from pq5lab.programs.client import is_answering
 from support import CHECKOUT
 
 DEMO = CHECKOUT / "scripts/demo"
@@ -17,7 +17,7 @@ DEMO = CHECKOUT / "scripts/demo"
 
 class Demo(unittest.TestCase):
     def test_honest_answers_are_secure_and_tampered_ones_bogus(self):
-        output = process.run(["env", f"PQ5_STAGE={programs.stage()}", DEMO]).stdout
+        output = process.run(["env", f"PQ5_STAGE={locations.stage()}", DEMO]).stdout
         rows = [re.split(r"\s{2,}", line) for line in output.splitlines()[1:]]
         verdicts = {(story.split()[0], verdict) for _, _, story, verdict, _, _ in rows}
         self.assertEqual(
@@ -28,7 +28,7 @@ class Demo(unittest.TestCase):
 
     def test_keep_prints_commands_that_work_and_cleans_up_when_stopped(self):
         with Lab() as lab:
-            demo = lab.spawn([DEMO, "--keep"], env={"PQ5_STAGE": str(programs.stage())})
+            demo = lab.spawn([DEMO, "--keep"], env={"PQ5_STAGE": str(locations.stage())})
             demo.wait_for_log("Ctrl-C")
             digs = [shlex.split(line) for line in re.findall(r"(?m)^  dig .*", demo.log())]
             replies = [process.run([*dig, "+time=30"]).stdout for dig in digs]

@@ -9,9 +9,9 @@ import dns.message
 import dns.rcode
 import dns.rrset
 
-from pq5lab import process, sk
+from pq5lab.programs import process, sk
+from pq5lab.programs.zonetools import Signing
 from pq5lab.signer import Zone
-from pq5lab.zonetools import Signing
 from support.sk import Credential, Level, SkTestCase, option_of, without_option
 
 GENUINE, FORGED = bytes([192, 0, 2, 1]), bytes([192, 0, 2, 66])

@@ -3,18 +3,18 @@
 import time
 import unittest
 
-from pq5lab import process, programs, sk, zonetools
-from pq5lab.authorities import Nsd, Pq5Serve
 from pq5lab.bench.experiments import sk as experiment
 from pq5lab.bench.session import Session
-from pq5lab.client import Client
+from pq5lab.programs import locations, process, sk, zonetools
+from pq5lab.programs.authorities import Nsd, Pq5Serve
+from pq5lab.programs.client import Client
 from support.sk import Credential, Level, SkTestCase, fields, option_of
 
 
 @unittest.skipIf(sk.is_built(), "this build has --enable-sk-dnssec")
 class DefaultBuild(unittest.TestCase):
     def test_no_program_or_library_has_any_of_it(self):
-        stage = programs.stage()
+        stage = locations.stage()
         files = [*stage.glob("*bin/*"), *stage.glob("lib/libunbound.so")]
         self.assertLessEqual({"unbound", "pq5-serve", "libunbound.so"}, {f.name for f in files})
         traces = [b"pq5_sk_feature", b"pq5_sk_mac", b"pq5-sk-1", b"SK-DNSSEC", b"sk-ticket"]
@@ -128,7 +128,7 @@ class Files(SkTestCase):
         config.write_text(
             f'server:\nchroot: ""\nusername: ""\ndirectory: "{self.folder}"\n{options}'
         )
-        return process.run([programs.staged("unbound-checkconf"), config], check=False)
+        return process.run([locations.staged("unbound-checkconf"), config], check=False)
 
     def test_keygen_writes_secret_files_that_match_the_description(self):
         ticket = sk.ticket(self.master, "--sk-lifetime", "2h")
@@ -172,6 +172,6 @@ class Files(SkTestCase):
             (["pq5-keygen", "--sk-ticket", self.master, "--sk-lifetime", "0"], "takes a time"),
             ([*serve, "--sk-require"], "need --sk-key"),
         ]:
-            done = process.run([programs.staged(program), *arguments], check=False)
+            done = process.run([locations.staged(program), *arguments], check=False)
             self.assertEqual(done.returncode, 2)
             self.assertIn(message, done.stderr)

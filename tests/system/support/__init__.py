@@ -5,10 +5,10 @@ import os
 import unittest
 from pathlib import Path
 
-from pq5lab import namespace, programs
-from pq5lab.hierarchy import Hierarchy
 from pq5lab.lab import Lab
-from pq5lab.resolvers.unbound import PATIENT_OPTIONS, Unbound
+from pq5lab.programs import locations, namespace
+from pq5lab.programs.resolvers.unbound import PATIENT_OPTIONS, Unbound
+from pq5lab.server.hierarchy import Hierarchy
 
 CHECKOUT = Path(__file__).resolve().parents[3]
 
@@ -50,7 +50,7 @@ class LabTestCase(unittest.TestCase):
     @classmethod
     def start_unbound(cls, options="", stock=False, world=None):
         """A resolver for `tree` that runs until it is stopped or the class is done."""
-        binary = programs.stock("unbound") if stock else None
+        binary = locations.stock("unbound") if stock else None
         return Unbound(cls.lab, world or cls.tree.world(), PATIENT_OPTIONS + options, binary)
 
     def assertSecure(self, reply, rcode="NOERROR"):

@@ -2,8 +2,8 @@
 
 import functools
 
-from pq5lab.authorities import Pq5Serve
-from pq5lab.server import Server
+from pq5lab.programs.authorities import Pq5Serve
+from pq5lab.server.server import Server
 from pq5lab.signer import Key, Zone
 from support import LabTestCase, fresh_origin
 from support.middlebox import Middlebox

@@ -6,8 +6,8 @@ import os
 import re
 import sys
 
-from pq5lab import process, programs
-from pq5lab.resolvers.unbound import SLOW_SERVERS
+from pq5lab.programs import locations, process
+from pq5lab.programs.resolvers.unbound import SLOW_SERVERS
 
 _OPTIONS = f"{SLOW_SERVERS}do-not-query-localhost: no\nval-max-restart: 0"
 
@@ -33,7 +33,7 @@ def run(world, *calls):
 
     A context is made when first named. Gives the result of each call, and the library's log.
     """
-    library = programs.stage() / "lib/libunbound.so"
+    library = locations.stage() / "lib/libunbound.so"
     runtime = re.findall(r"/\S+/libasan\.so\S*", process.run(["ldd", library]).stdout)
     options = f"{os.environ.get('ASAN_OPTIONS', '')}:detect_leaks=0"
     command = ["env", f"LD_PRELOAD={''.join(runtime)}", f"ASAN_OPTIONS={options}"]

@@ -8,8 +8,8 @@ import traceback
 
 import dns.message
 
-from pq5lab.client import Client
 from pq5lab.errors import LabError
+from pq5lab.programs.client import Client
 from support import arrf
 
 

@@ -1,8 +1,8 @@
 """A resolver with NSEC5 on for each class, and a fresh NSEC5 zone for each test."""
 
 from pq5lab import records
-from pq5lab.hierarchy import Hierarchy
-from pq5lab.resolvers.unbound import PQ5_OPTIONS
+from pq5lab.programs.resolvers.unbound import PQ5_OPTIONS
+from pq5lab.server.hierarchy import Hierarchy
 from pq5lab.signer import Key, Nsec3, Nsec5, Zone
 from support import LabTestCase, fresh_origin
 

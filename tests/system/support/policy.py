@@ -2,9 +2,10 @@
 
 import dns.rrset
 
-from pq5lab import process, programs, tamper
-from pq5lab.hierarchy import World
-from pq5lab.resolvers.unbound import PATIENT_OPTIONS
+from pq5lab.programs import locations, process
+from pq5lab.programs.resolvers.unbound import PATIENT_OPTIONS
+from pq5lab.server import tamper
+from pq5lab.server.hierarchy import World
 from pq5lab.signer import Key, Zone
 from support import LabTestCase, fresh_origin
 
@@ -61,7 +62,7 @@ class PolicyTestCase(LabTestCase):
         return self.file(f'server:\nchroot: ""\nusername: ""\ndirectory: ""\n{options}\n')
 
     def checkconf(self, options, *arguments):
-        command = [programs.staged("unbound-checkconf"), *arguments, self.config(options)]
+        command = [locations.staged("unbound-checkconf"), *arguments, self.config(options)]
         return process.run(command, check=False)
 
     def assertUnsupported(self, reply, text="", rcode="NOERROR"):

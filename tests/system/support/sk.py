@@ -13,8 +13,8 @@ import dns.message
 import dns.name
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from pq5lab import sk, zonetools
-from pq5lab.authorities import Pq5Serve
+from pq5lab.programs import sk, zonetools
+from pq5lab.programs.authorities import Pq5Serve
 from support import LabTestCase
 from support.middlebox import Middlebox, Trip
 

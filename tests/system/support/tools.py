@@ -8,7 +8,7 @@ import dns.name
 import dns.zone
 from dns.rdatatype import DNSKEY, RRSIG
 
-from pq5lab import process, programs, zonetools
+from pq5lab.programs import locations, process, zonetools
 from pq5lab.signer import Nsec5, vrf
 from support import CHECKOUT, LabTestCase
 
@@ -58,7 +58,7 @@ class ToolTestCase(LabTestCase):
         return path
 
     def run_tool(self, name, *arguments):
-        return process.run([programs.staged(name), *arguments], cwd=self.folder, check=False)
+        return process.run([locations.staged(name), *arguments], cwd=self.folder, check=False)
 
     def sign(self, text, *options, keys=None, name="zone"):
         return zonetools.signzone(self.write(text, name), keys or [self.key], *options)
@@ -71,8 +71,8 @@ class ToolTestCase(LabTestCase):
         self.assertRegex(done.stderr, message)
 
     def assertOthersAccept(self, signed):
-        process.run([programs.system("ldns-verify-zone"), signed])
-        process.run([programs.system("dnssec-verify"), "-z", "-o", ORIGIN, signed])
+        process.run([locations.system("ldns-verify-zone"), signed])
+        process.run([locations.system("dnssec-verify"), "-z", "-o", ORIGIN, signed])
         self.assertSucceeds(self.run_tool("pq5-verify-zone", signed))
 
     def assertDnspythonValidates(self, signed):

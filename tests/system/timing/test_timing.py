@@ -9,9 +9,10 @@ from unittest import mock
 
 import dns.rdatatype
 
-from pq5lab import process, programs, tamper
-from pq5lab.hierarchy import World
-from pq5lab.resolvers.unbound import PQ5_OPTIONS
+from pq5lab.programs import locations, process
+from pq5lab.programs.resolvers.unbound import PQ5_OPTIONS
+from pq5lab.server import tamper
+from pq5lab.server.hierarchy import World
 from pq5lab.signer import Key, Nsec3, Nsec5, Zone
 from support import LabTestCase
 
@@ -273,14 +274,14 @@ class File(TimingTestCase):
             'server:\nchroot: ""\nusername: ""\ndirectory: ""\npidfile: ""\n'
             f'val-timing-log: "{config.parent}/missing/log"\n'
         )
-        done = process.run([programs.staged("unbound-checkconf"), config], check=False)
+        done = process.run([locations.staged("unbound-checkconf"), config], check=False)
         self.assertNotEqual(done.returncode, 0)
         self.assertIn("val-timing-log: the directory of", done.stderr)
 
     def test_libunbound(self):
         self.start()
         self.unbound.stop()
-        host = programs.staged("unbound-host")
+        host = locations.staged("unbound-host")
         done = process.run([host, "-C", self.unbound.config, "-v", "-t", "A", "www.plain."])
         self.assertIn("(secure)", done.stdout)
         self.assertEqual([r["verdict"] for r in read_records(self.path)], ["secure"])

@@ -12,8 +12,8 @@ import dns.flags
 import dns.message
 import dns.rcode
 
-from pq5lab import tamper
-from pq5lab.process import PATIENCE, wait_until
+from pq5lab.programs.process import PATIENCE, wait_until
+from pq5lab.server import tamper
 from support import arrf
 from support.large_answers import IMPATIENT, LargeAnswerTestCase
 from support.middlebox import Trip

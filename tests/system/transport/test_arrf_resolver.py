@@ -6,7 +6,7 @@ import threading
 import dns.message
 import dns.rcode
 
-from pq5lab.process import PATIENCE
+from pq5lab.programs.process import PATIENCE
 from support import arrf
 from support.large_answers import IMPATIENT, LargeAnswerTestCase
 

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import dns.edns
 import dns.rcode
 
-from pq5lab.authorities import Nsd
-from pq5lab.process import wait_until
+from pq5lab.programs.authorities import Nsd
+from pq5lab.programs.process import wait_until
 from pq5lab.signer import Key, Zone
 from support.large_answers import IMPATIENT, LargeAnswerTestCase
 

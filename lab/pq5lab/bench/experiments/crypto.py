@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from pq5lab import speed
 from pq5lab.bench.figures.results import Bars, Cell, Item, Table
 from pq5lab.bench.figures.rounds import Spread, ratio, spread
 from pq5lab.bench.figures.targets import Target
 from pq5lab.bench.session import Session
+from pq5lab.programs import speed
 
 TITLE = "Signing and verifying"
 ORDER = 30

@@ -8,8 +8,6 @@ from pathlib import Path
 
 import dns.rcode
 
-from pq5lab import process, programs, zonetools
-from pq5lab.authorities import Nsd
 from pq5lab.bench.figures.results import Bars, Figure, Item, Table, Verdict
 from pq5lab.bench.probes.cpu import CpuClock
 from pq5lab.bench.session import Session
@@ -18,9 +16,11 @@ from pq5lab.bench.setups.sites import NSD_OPTIONS, P256, Site, Sites
 from pq5lab.bench.traffic import flood, workloads
 from pq5lab.bench.traffic.flood import Service, question
 from pq5lab.bench.traffic.load import Expected, ask_all
-from pq5lab.client import is_answering
-from pq5lab.resolvers.unbound import PQ5_OPTIONS, Unbound
-from pq5lab.zonetools import Signing
+from pq5lab.programs import locations, process, zonetools
+from pq5lab.programs.authorities import Nsd
+from pq5lab.programs.client import is_answering
+from pq5lab.programs.resolvers.unbound import PQ5_OPTIONS, Unbound
+from pq5lab.programs.zonetools import Signing
 
 TITLE = "A flood of costly validations"
 ORDER = 70
@@ -65,7 +65,7 @@ class Range:
     def __init__(self, session: Session, pool: Executor, sites: Sites, elsewhere: Site) -> None:
         self.session, self.pool, self.sites, self.elsewhere = session, pool, sites, elsewhere
         self.binaries: dict[str, Path] = dict.fromkeys(
-            session.size([BUDGETED], [UNLIMITED, BUDGETED]), programs.staged("unbound")
+            session.size([BUDGETED], [UNLIMITED, BUDGETED]), locations.staged("unbound")
         )
         if stock := session.stock():
             self.binaries = {STOCK: stock, **self.binaries}

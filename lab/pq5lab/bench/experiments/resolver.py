@@ -11,7 +11,7 @@ from pq5lab.bench.setups.contenders import PQ5, STOCK, Costs
 from pq5lab.bench.setups.sites import P256, Sites
 from pq5lab.bench.traffic.load import WINDOW
 from pq5lab.bench.traffic.workloads import Workload
-from pq5lab.zonetools import Signing
+from pq5lab.programs.zonetools import Signing
 
 TITLE = "Resolver CPU per answer"
 ORDER = 10

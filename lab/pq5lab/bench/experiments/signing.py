@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from pq5lab import process, programs, zonetools
 from pq5lab.bench.figures.results import Cell, Item, Table
 from pq5lab.bench.figures.rounds import ratio, spread
 from pq5lab.bench.figures.targets import Target
 from pq5lab.bench.session import Session
 from pq5lab.errors import LabError
+from pq5lab.programs import locations, process, zonetools
 
 TITLE = "Signing and loading large zones"
 ORDER = 50
@@ -59,7 +59,7 @@ def _compare_signers(session: Session, timer: Path, keygen: Path) -> Iterator[It
         name: functools.partial(
             _measure, timer, folder, [path, *options[name], "-o", _ORIGIN, "-f", "out", "zone", key]
         )
-        for name, path in {_OURS: programs.staged(_OURS), **found}.items()
+        for name, path in {_OURS: locations.staged(_OURS), **found}.items()
         if path
     }
     small = session.size(300, 50_000)
@@ -115,7 +115,7 @@ def _serving_memory(session: Session) -> Table:
     session.step("proving every name")
     listen = ["--listen", str(session.lab.endpoint())]
     server = session.lab.spawn(
-        [programs.staged("pq5-serve"), *listen, *zonetools.serve_arguments([zone])]
+        [locations.staged("pq5-serve"), *listen, *zonetools.serve_arguments([zone])]
     )
 
     def peak_after(moment: str, logged: str, judged: bool) -> list[Cell]:

@@ -15,7 +15,7 @@ from pq5lab.bench.setups.sites import P256
 from pq5lab.bench.setups.small_zones import SmallZones
 from pq5lab.bench.traffic.load import Expected
 from pq5lab.bench.traffic.workloads import Workload, in_batches
-from pq5lab.hierarchy import Hierarchy
+from pq5lab.server.hierarchy import Hierarchy
 
 TITLE = "Many zones and short-lived keys"
 ORDER = 20

@@ -13,8 +13,8 @@ from pq5lab.bench.setups.sites import P256, Sites
 from pq5lab.bench.traffic.load import Expected
 from pq5lab.bench.traffic.workloads import Workload, repeated
 from pq5lab.errors import LabError
-from pq5lab.hierarchy import World
-from pq5lab.zonetools import Signing
+from pq5lab.programs.zonetools import Signing
+from pq5lab.server.hierarchy import World
 
 TITLE = "The cost of val-timing-log"
 ORDER = 45

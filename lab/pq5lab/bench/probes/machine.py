@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from pq5lab import process, programs
 from pq5lab.errors import LabError
+from pq5lab.programs import locations, process
 
 _FEATURES = ("avx2", "bmi2", "adx", "sha_ni", "avx512ifma", "asimd", "sha2", "sha3")
 _VERSION = r"\d+\.\d+[\w.+~-]*"
@@ -15,17 +15,17 @@ _LIBRARIES = r"(?m)^Linked libs: (.*)"
 
 # Title, how to find the program, its name, the option that prints the version, what to keep.
 _PROGRAMS: list[tuple[str, Callable[[str], Path], str, str, str]] = [
-    ("pq5", programs.staged, "pq5-serve", "--version", _VERSION),
-    ("pq5's Unbound", programs.staged, "unbound", "-V", _VERSION),
-    ("pq5's libraries", programs.staged, "unbound", "-V", _LIBRARIES),
-    ("Stock Unbound", programs.stock, "unbound", "-V", _VERSION),
-    ("Stock Unbound's libraries", programs.stock, "unbound", "-V", _LIBRARIES),
-    ("BIND", programs.system, "named", "-v", _VERSION),
-    ("Knot Resolver", programs.system, "kresd", "--version", _VERSION),
-    ("PowerDNS Recursor", programs.system, "pdns_recursor", "--version", _VERSION),
-    ("PowerDNS", programs.system, "pdns_server", "--version", _VERSION),
-    ("NSD", programs.system, "nsd", "-v", _VERSION),
-    ("dnsperf", programs.system, "dnsperf", "-h", _VERSION),
+    ("pq5", locations.staged, "pq5-serve", "--version", _VERSION),
+    ("pq5's Unbound", locations.staged, "unbound", "-V", _VERSION),
+    ("pq5's libraries", locations.staged, "unbound", "-V", _LIBRARIES),
+    ("Stock Unbound", locations.stock, "unbound", "-V", _VERSION),
+    ("Stock Unbound's libraries", locations.stock, "unbound", "-V", _LIBRARIES),
+    ("BIND", locations.system, "named", "-v", _VERSION),
+    ("Knot Resolver", locations.system, "kresd", "--version", _VERSION),
+    ("PowerDNS Recursor", locations.system, "pdns_recursor", "--version", _VERSION),
+    ("PowerDNS", locations.system, "pdns_server", "--version", _VERSION),
+    ("NSD", locations.system, "nsd", "-v", _VERSION),
+    ("dnsperf", locations.system, "dnsperf", "-h", _VERSION),
 ]
 
 

@@ -7,14 +7,14 @@ from pq5lab.bench.probes.cpu import CpuClock, taking_turns
 from pq5lab.bench.session import Session
 from pq5lab.bench.traffic.load import PAYLOAD, ask_all
 from pq5lab.bench.traffic.workloads import Batch, Workload
-from pq5lab.daemon import Daemon
 from pq5lab.errors import LabError
-from pq5lab.hierarchy import World
 from pq5lab.lab import Lab
-from pq5lab.resolvers.bind import Bind
-from pq5lab.resolvers.knot import Knot
-from pq5lab.resolvers.powerdns import PowerDnsRecursor
-from pq5lab.resolvers.unbound import PATIENT_OPTIONS, PQ5_OPTIONS, Unbound
+from pq5lab.programs.daemon import Daemon
+from pq5lab.programs.resolvers.bind import Bind
+from pq5lab.programs.resolvers.knot import Knot
+from pq5lab.programs.resolvers.powerdns import PowerDnsRecursor
+from pq5lab.programs.resolvers.unbound import PATIENT_OPTIONS, PQ5_OPTIONS, Unbound
+from pq5lab.server.hierarchy import World
 
 PQ5 = "pq5"
 STOCK = "Stock Unbound"

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from pq5lab.bench.setups.sites import P256, Site, Sites
-from pq5lab.zonetools import Signing
+from pq5lab.programs.zonetools import Signing
 
 NSEC3_RSA = "NSEC3, RSA-2048"
 NSEC3_P256 = "NSEC3, P-256"

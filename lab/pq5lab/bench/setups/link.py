@@ -6,9 +6,9 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from pq5lab import process, programs
 from pq5lab.errors import LabError
 from pq5lab.lab import Lab
+from pq5lab.programs import locations, process
 
 _ADDRESSES = ipaddress.IPv4Network("198.18.0.0/15")  # for benchmarks, RFC 2544
 _NEAR_MAC, _FAR_MAC = "02:00:00:00:00:01", "02:00:00:00:00:02"
@@ -37,8 +37,8 @@ def congestion_control() -> str:
 
 def has_netem() -> bool:
     words = "qdisc add dev lo root netem delay 1ms"
-    tc: process.Command = [programs.system("tc"), *words.split()]
-    return process.run([programs.system("unshare"), "--net", *tc], check=False).returncode == 0
+    tc: process.Command = [locations.system("tc"), *words.split()]
+    return process.run([locations.system("unshare"), "--net", *tc], check=False).returncode == 0
 
 
 class Link:
@@ -50,10 +50,10 @@ class Link:
         number = next(_serial)
         self._device = f"slow{number}"
         near_address, self.far_address = (str(_ADDRESSES[4 * number + host]) for host in (1, 2))
-        holder = lab.spawn([programs.system("unshare"), "--net", "sleep", "infinity"])
+        holder = lab.spawn([locations.system("unshare"), "--net", "sleep", "infinity"])
         namespace = Path(f"/proc/{holder.pid}/ns/net")
         holder.wait_until(lambda: not namespace.samefile("/proc/self/ns/net"))
-        self.far: process.Command = [programs.system("nsenter"), f"--net={namespace}"]
+        self.far: process.Command = [locations.system("nsenter"), f"--net={namespace}"]
         if netem:
             self._join_with_netem(shape, holder.pid)
         else:
@@ -84,12 +84,12 @@ class Link:
         folder = lab.folder("link")
         os.mkfifo(folder / "console")  # both programs end with their input
         with_console = ["sh", "-c", 'exec "$@" <>"$0"', str(folder / "console")]
-        hub = [str(programs.system("vde_switch")), "--hub", "--tap", self._device]
+        hub = [str(locations.system("vde_switch")), "--hub", "--tap", self._device]
         hub += ["--sock", str(folder / "hub")]
         lab.spawn([*with_console, *self.far, *hub]).wait_until((folder / "hub/ctl").exists)
         wire = ["-d", str(shape.delay_ms), "-b", str(1000 * shape.kilobytes_per_second)]
         wire += ["-v", f"{folder}/hub:tap://{self._device}"]
-        filtering = lab.spawn([*with_console, programs.system("wirefilter"), *wire])
+        filtering = lab.spawn([*with_console, locations.system("wirefilter"), *wire])
         filtering.wait_until(lambda: "LOWER_UP" in _run([], "ip", f"link show {self._device}"))
 
     def _bring_up(self, side: process.Command, own: tuple[str, str], peer: tuple[str, str]) -> None:
@@ -103,4 +103,4 @@ class Link:
 
 
 def _run(side: process.Command, program: str, words: str, check: bool = True) -> str:
-    return process.run([*side, programs.system(program), *words.split()], check=check).stdout
+    return process.run([*side, locations.system(program), *words.split()], check=check).stdout

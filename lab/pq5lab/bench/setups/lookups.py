@@ -4,14 +4,14 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from pq5lab import programs, zonetools
 from pq5lab.bench.setups.link import Link
-from pq5lab.daemon import Daemon
 from pq5lab.endpoint import Endpoint
 from pq5lab.errors import LabError
-from pq5lab.hierarchy import World
 from pq5lab.lab import Lab
-from pq5lab.resolvers.unbound import PATIENT_OPTIONS, PQ5_OPTIONS, Unbound
+from pq5lab.programs import locations, zonetools
+from pq5lab.programs.daemon import Daemon
+from pq5lab.programs.resolvers.unbound import PATIENT_OPTIONS, PQ5_OPTIONS, Unbound
+from pq5lab.server.hierarchy import World
 
 _OPTIONS = PQ5_OPTIONS + PATIENT_OPTIONS + "aggressive-nsec: no\n"
 _SETTLING_SECONDS = 0.06  # for a delayed ACK, and for replies that were not needed
@@ -37,7 +37,7 @@ class _FarServer(Daemon):
     def __init__(self, lab: Lab, link: Link, zones: list[zonetools.SignedZone]) -> None:
         super().__init__(lab, "pq5-serve", Endpoint(link.far_address))
         serve = ["--listen", str(self.endpoint), "--arrf", *zonetools.serve_arguments(zones)]
-        self.command = [*link.far, programs.staged("pq5-serve"), *map(str, serve)]
+        self.command = [*link.far, locations.staged("pq5-serve"), *map(str, serve)]
         self.start()
 
 

@@ -1,8 +1,8 @@
 """PowerDNS in narrow mode, which signs an NSEC3 white lie for every missing name."""
 
-from pq5lab import process, programs, zonetools
-from pq5lab.daemon import Daemon
 from pq5lab.lab import Lab
+from pq5lab.programs import locations, process, zonetools
+from pq5lab.programs.daemon import Daemon
 
 _CONFIG = """\
 launch=bind
@@ -31,9 +31,9 @@ class WhiteLies(Daemon):
         self._pdnsutil("set-nsec3", origin, "1 0 0 -", "narrow")
         digests = self._pdnsutil("export-zone-ds", origin).splitlines()
         self.ds = next(line.partition(";")[0] for line in digests if "SHA256 digest" in line)
-        self.command = [programs.system("pdns_server"), f"--config-dir={self.directory}"]
+        self.command = [locations.system("pdns_server"), f"--config-dir={self.directory}"]
         self.start()
 
     def _pdnsutil(self, *arguments: str) -> str:
-        tool = programs.system("pdnsutil")
+        tool = locations.system("pdnsutil")
         return process.run([tool, f"--config-dir={self.directory}", *arguments]).stdout

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 import dns.rcode
 import dns.rdatatype
 
-from pq5lab import zonetools
-from pq5lab.authorities import Nsd, Pq5Serve
 from pq5lab.bench.session import Session
 from pq5lab.bench.setups.powerdns import WhiteLies
 from pq5lab.bench.traffic import workloads
 from pq5lab.bench.traffic.load import Expected, questions
 from pq5lab.bench.traffic.workloads import Workload
-from pq5lab.daemon import Daemon
-from pq5lab.hierarchy import Hierarchy
-from pq5lab.zonetools import Signing
+from pq5lab.programs import zonetools
+from pq5lab.programs.authorities import Nsd, Pq5Serve
+from pq5lab.programs.daemon import Daemon
+from pq5lab.programs.zonetools import Signing
+from pq5lab.server.hierarchy import Hierarchy
 
 NSD_OPTIONS = "minimal-responses: yes\n"
 DENIAL_ZONE_NAMES = 1000

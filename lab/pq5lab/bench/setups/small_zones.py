@@ -15,11 +15,12 @@ from dataclasses import dataclass
 import dns.rdatatype
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from pq5lab import records, zonetools
-from pq5lab.authorities import Nsd
+from pq5lab import records
 from pq5lab.bench.setups.sites import NSD_OPTIONS, P256
 from pq5lab.bench.traffic.load import wire_name
-from pq5lab.hierarchy import Hierarchy
+from pq5lab.programs import zonetools
+from pq5lab.programs.authorities import Nsd
+from pq5lab.server.hierarchy import Hierarchy
 from pq5lab.signer import libcrypto
 from pq5lab.signer.keys import CURRENT
 from pq5lab.signer.schemes import SCHEMES, KeyPair

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from pq5lab import process, programs
 from pq5lab.endpoint import Endpoint
 from pq5lab.errors import LabError
+from pq5lab.programs import locations, process
 
 OUTSTANDING = 32
 _TIMEOUT_SECONDS = 10
@@ -20,7 +20,7 @@ def nxdomain_rate(server: Endpoint, names: Sequence[str], folder: Path) -> float
     questions.write_text("".join(f"{name} A\n" for name in names))
     target = ["-s", server.host, "-p", str(server.port), "-t", str(_TIMEOUT_SECONDS)]
     load = ["-D", "-n", "1", "-q", str(OUTSTANDING)]
-    output = process.run([programs.system("dnsperf"), *target, *load, "-d", questions]).stdout
+    output = process.run([locations.system("dnsperf"), *target, *load, "-d", questions]).stdout
     rate = re.search(r"Queries per second: +([\d.]+)", output)
     denied = re.search(r"Response codes: +NXDOMAIN (\d+) \(100.00%\)$", output, re.MULTILINE)
     if not rate or not denied or int(denied[1]) < (1 - _LOST_AT_MOST) * len(names):

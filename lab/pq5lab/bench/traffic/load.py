@@ -10,10 +10,10 @@ import dns.rcode
 import dns.rdataclass
 import dns.rdatatype
 
-from pq5lab.client import Reply
 from pq5lab.endpoint import Endpoint
 from pq5lab.errors import LabError
-from pq5lab.process import PATIENCE
+from pq5lab.programs.client import Reply
+from pq5lab.programs.process import PATIENCE
 
 WINDOW = 16
 PAYLOAD = 4096

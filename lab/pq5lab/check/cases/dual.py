@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from pq5lab import tamper
 from pq5lab.check.cases.methods import BASE_SCHEME
 from pq5lab.check.cases.signatures import UNASSIGNED
 from pq5lab.check.model import ADDRESS, BOGUS, NXDOMAIN, SECURE, Case, Outcome, Question, Trial
 from pq5lab.check.site import Site
-from pq5lab.server import Exchange
+from pq5lab.server import tamper
+from pq5lab.server.server import Exchange
 
 _POST_QUANTUM = ("mldsa44", "falcon512", "dilithium2")
 _ANY_PATH = "RFC 6840 section 5.11"

@@ -10,7 +10,7 @@ from pq5lab import records
 from pq5lab.check.cases.methods import METHODS, NSEC, Method
 from pq5lab.check.model import ADDRESS, BOGUS, NODATA, NXDOMAIN, Case, Outcome, Question, Trial
 from pq5lab.check.site import Site
-from pq5lab.server import Exchange
+from pq5lab.server.server import Exchange
 from pq5lab.signer import Zone
 
 _RECORDS = f"""

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-from pq5lab import tamper
 from pq5lab.check.cases.methods import BASE_SCHEME
 from pq5lab.check.model import ADDRESS, BOGUS, NXDOMAIN, SECURE, Case, Outcome, Question, Trial
 from pq5lab.check.site import Site
+from pq5lab.server import tamper
 from pq5lab.signer import Key
 
 _RULE = "RFC 7766 section 5"

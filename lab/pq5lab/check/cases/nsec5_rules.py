@@ -6,7 +6,7 @@ from functools import partial
 
 from dns.rrset import RRset
 
-from pq5lab import records, tamper
+from pq5lab import records
 from pq5lab.check.cases import weak_vrfs
 from pq5lab.check.cases.methods import BASE_SCHEME, NSEC5_METHODS, Method
 from pq5lab.check.model import (
@@ -21,7 +21,8 @@ from pq5lab.check.model import (
     Trial,
 )
 from pq5lab.check.site import Site
-from pq5lab.server import Exchange
+from pq5lab.server import tamper
+from pq5lab.server.server import Exchange
 from pq5lab.signer import Nsec5, Zone, libsodium
 from pq5lab.signer.denial import WILDCARD
 from pq5lab.signer.keys import EXPIRED

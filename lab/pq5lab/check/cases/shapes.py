@@ -23,7 +23,7 @@ from pq5lab.check.model import (
     Trial,
 )
 from pq5lab.check.site import Site
-from pq5lab.server import Exchange
+from pq5lab.server.server import Exchange
 from pq5lab.signer import Zone
 
 _RECORDS = f"""

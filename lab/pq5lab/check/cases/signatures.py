@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from pq5lab import tamper
 from pq5lab.check.cases.methods import BASE_SCHEME
 from pq5lab.check.model import (
     ADDRESS,
@@ -19,7 +18,8 @@ from pq5lab.check.model import (
     Trial,
 )
 from pq5lab.check.site import Site
-from pq5lab.server import Exchange
+from pq5lab.server import tamper
+from pq5lab.server.server import Exchange
 from pq5lab.signer import Key, Nsec5, Zone
 from pq5lab.signer.keys import EXPIRED
 from pq5lab.signer.schemes import NSEC5_ALIASES, SCHEMES, KeyPair

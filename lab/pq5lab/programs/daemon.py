@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from pq5lab.client import Client, Reply, is_answering
 from pq5lab.endpoint import Endpoint
 from pq5lab.lab import Lab
-from pq5lab.process import Command, Process
+from pq5lab.programs.client import Client, Reply, is_answering
+from pq5lab.programs.process import Command, Process
 from pq5lab.records import NameLike, TypeLike
 
 

@@ -3,11 +3,11 @@
 import socket
 from pathlib import Path
 
-from pq5lab import process, programs
-from pq5lab.daemon import Daemon
 from pq5lab.endpoint import Endpoint
-from pq5lab.hierarchy import World
 from pq5lab.lab import Lab
+from pq5lab.programs import locations, process
+from pq5lab.programs.daemon import Daemon
+from pq5lab.server.hierarchy import World
 
 PQ5_OPTIONS = "val-nsec5: yes\nval-algorithm-preset: pq5\n"
 
@@ -53,7 +53,7 @@ class Unbound(Daemon):
     ) -> None:
         super().__init__(lab, "unbound", endpoint)
         self.world = world
-        self.binary = binary or programs.staged("unbound")
+        self.binary = binary or locations.staged("unbound")
         self.config = self.directory / "unbound.conf"
         self.configure(options)
         self.command = [self.binary, "-d", "-c", self.config]

@@ -9,14 +9,14 @@ import dns.edns
 import dns.message
 import dns.name
 
-from pq5lab import process, programs, zonetools
+from pq5lab.programs import locations, process, zonetools
 
 _OPTION = dns.edns.OptionType.make(65231)
 _VERSION = b"\1"
 
 
 def is_built() -> bool:
-    return "--sk-master" in process.run([programs.staged("pq5-keygen"), "--help"]).stdout
+    return "--sk-master" in process.run([locations.staged("pq5-keygen"), "--help"]).stdout
 
 
 def master_key(folder: Path, zone: str) -> Path:

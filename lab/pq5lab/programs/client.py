@@ -13,7 +13,7 @@ import dns.rcode
 import dns.rrset
 
 from pq5lab.endpoint import Endpoint
-from pq5lab.process import PATIENCE
+from pq5lab.programs.process import PATIENCE
 from pq5lab.records import NameLike, TypeLike, to_type
 
 _SECTIONS = ("ANSWER", "AUTHORITY", "ADDITIONAL")

@@ -17,11 +17,12 @@ from dns.message import Message
 from dns.name import Name
 from dns.rrset import RRset
 
-from pq5lab import records, responder
+from pq5lab import records
 from pq5lab.endpoint import Endpoint
 from pq5lab.errors import LabError
 from pq5lab.lab import Lab
 from pq5lab.records import NameLike, TypeLike
+from pq5lab.server import responder
 from pq5lab.signer import Zone
 
 

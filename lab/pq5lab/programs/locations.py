@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pq5lab.errors import LabError
 
-_BUILD = Path(__file__).resolve().parents[2] / "build"
+_BUILD = Path(__file__).resolve().parents[3] / "build"
 
 
 def stage() -> Path:

@@ -4,20 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pq5lab import process, programs, records
+from pq5lab import records
 from pq5lab.endpoint import Endpoint
+from pq5lab.programs import locations, process
 from pq5lab.signer.schemes import NSEC5_ALIASES
 
 
 def keygen(folder: Path, *arguments: str) -> Path:
     """Gives the key's BASE, as a path."""
-    done = process.run([programs.staged("pq5-keygen"), *arguments], cwd=folder)
+    done = process.run([locations.staged("pq5-keygen"), *arguments], cwd=folder)
     return folder / done.stdout.strip()
 
 
 def signzone(zonefile: Path, keys: Sequence[Path], *options: str | Path) -> Path:
     signed = zonefile.with_name(f"{zonefile.name}.signed")
-    process.run([programs.staged("pq5-signzone"), *options, "-f", signed, zonefile, *keys])
+    process.run([locations.staged("pq5-signzone"), *options, "-f", signed, zonefile, *keys])
     return signed
 
 

@@ -6,7 +6,7 @@ import dns.rdatatype
 import dns.rrset
 from dns.rdtypes.ANY.RRSIG import RRSIG
 
-from pq5lab.server import Exchange
+from pq5lab.server.server import Exchange
 
 
 def flipped(data: bytes) -> bytes:

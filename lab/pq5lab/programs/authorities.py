@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from pq5lab import programs
-from pq5lab.daemon import Daemon
 from pq5lab.endpoint import Endpoint
 from pq5lab.lab import Lab
+from pq5lab.programs import locations
+from pq5lab.programs.daemon import Daemon
 
 _NSD_CONFIG = """\
 remote-control:
@@ -42,7 +42,7 @@ class Nsd(Daemon):
             config += (
                 f'\nzone:\nname: "{origin}"\nzonefile: "{self.write(f"{index}.zone", text)}"\n'
             )
-        self.command = [programs.system("nsd"), "-d", "-c", self.write("nsd.conf", config)]
+        self.command = [locations.system("nsd"), "-d", "-c", self.write("nsd.conf", config)]
         self.start()
 
 
@@ -53,5 +53,5 @@ class Pq5Serve(Daemon):
         self, lab: Lab, arguments: Sequence[str | Path], endpoint: Endpoint | None = None
     ) -> None:
         super().__init__(lab, "pq5-serve", endpoint)
-        self.command = [programs.staged("pq5-serve"), "--listen", str(self.endpoint), *arguments]
+        self.command = [locations.staged("pq5-serve"), "--listen", str(self.endpoint), *arguments]
         self.start()

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from pq5lab import process, programs
+from pq5lab.programs import locations, process
 
 Result = dict[str, Any]
 
@@ -11,7 +11,7 @@ Result = dict[str, Any]
 def measure(rounds: int, milliseconds: int, *names: str) -> dict[str, Any]:
     """Its JSON, for these schemes and VRFs or for all."""
     options = ["--rounds", str(rounds), "--milliseconds", str(milliseconds)]
-    return dict(json.loads(process.run([programs.staged("pq5-speed"), *options, *names]).stdout))
+    return dict(json.loads(process.run([locations.staged("pq5-speed"), *options, *names]).stdout))
 
 
 def samples(result: Result, operation: str) -> list[float]:

@@ -11,7 +11,7 @@ from pq5lab import records
 from pq5lab.endpoint import Endpoint
 from pq5lab.lab import Lab
 from pq5lab.records import NameLike
-from pq5lab.server import Server
+from pq5lab.server.server import Server
 from pq5lab.signer import Zone
 
 

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from pq5lab import process, programs
-from pq5lab.daemon import Daemon
-from pq5lab.hierarchy import World
 from pq5lab.lab import Lab
+from pq5lab.programs import locations, process
+from pq5lab.programs.daemon import Daemon
+from pq5lab.server.hierarchy import World
 
 _CONFIG = """\
 local-address={endpoint.host}
@@ -38,7 +38,7 @@ class PowerDnsRecursor(Daemon):
         self.write("stubs", "".join(f"{zone}={at.host}:{at.port}\n" for zone, at in stubs))
         config = _CONFIG.format(endpoint=self.endpoint, directory=self.directory)
         self.write("recursor.conf", f"{config}{options}\n")
-        binary = binary or programs.system("pdns_recursor")
+        binary = binary or locations.system("pdns_recursor")
         self.command = [binary, f"--config-dir={self.directory}"]
         # From version 5.2 on, settings that are not YAML must be asked for.
         usage = process.run([binary, "--help"], check=False).stdout

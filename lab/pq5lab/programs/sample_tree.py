@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from pq5lab.authorities import Pq5Serve
 from pq5lab.endpoint import Endpoint
-from pq5lab.hierarchy import World
 from pq5lab.lab import Lab
-from pq5lab.zonetools import SignedZone, Signing, serve_arguments, zone_text
+from pq5lab.programs.authorities import Pq5Serve
+from pq5lab.programs.zonetools import SignedZone, Signing, serve_arguments, zone_text
+from pq5lab.server.hierarchy import World
 
 ADDRESSES = {"www": "192.0.2.1", "*.wild": "192.0.2.4"}
 

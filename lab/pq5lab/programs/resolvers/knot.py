@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from pq5lab import programs
-from pq5lab.daemon import Daemon
 from pq5lab.errors import LabError
-from pq5lab.hierarchy import World
 from pq5lab.lab import Lab
+from pq5lab.programs import locations
+from pq5lab.programs.daemon import Daemon
+from pq5lab.server.hierarchy import World
 
 _CONFIG = """\
 net.listen('{endpoint.host}', {endpoint.port})
@@ -36,6 +36,6 @@ class Knot(Daemon):
         self.write("root.hints", world.hints)
         anchors = "".join(f"trust_anchors.add('{anchor}')\n" for anchor in world.anchors)
         config = f"{_CONFIG.format(endpoint=self.endpoint)}{anchors}{options}\n"
-        binary = binary or programs.system("kresd")
+        binary = binary or locations.system("kresd")
         self.command = [binary, "-n", "-c", self.write("kresd.conf", config), self.directory]
         self.start()

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from pq5lab import programs
-from pq5lab.daemon import Daemon
 from pq5lab.endpoint import Endpoint
-from pq5lab.hierarchy import World
 from pq5lab.lab import Lab, free_port
+from pq5lab.programs import locations
+from pq5lab.programs.daemon import Daemon
+from pq5lab.server.hierarchy import World
 
 _CONFIG = """\
 controls {{ }};
@@ -44,7 +44,7 @@ class Bind(Daemon):
             endpoint=self.endpoint,
             options=options,
         )
-        binary = binary or programs.system("named")
+        binary = binary or locations.system("named")
         self.command = [binary, "-g", "-4", "-n", "1", "-c", self.write("named.conf", config)]
         self.start()
 
