@@ -19,7 +19,7 @@
 
 typedef struct {
     size_t keys, enabled, switched_off;
-    pq5_key_id example; /* a post-quantum one if there is any */
+    pq5_key_name example; /* a post-quantum one if there is any */
 } anchor_summary;
 
 static const char *parse_dropped(const char *text, void *name)
@@ -57,7 +57,7 @@ static bool means_post_quantum(uint8_t number)
     return scheme && scheme->post_quantum;
 }
 
-static void add_key(anchor_summary *summary, pq5_key_id key)
+static void add_key(anchor_summary *summary, pq5_key_name key)
 {
     if (summary->keys++ == 0 || means_post_quantum(key.algorithm))
         summary->example = key;
@@ -79,7 +79,7 @@ static anchor_summary summarize(const struct trust_anchor *anchor)
 }
 
 /* The daemon carries on, as stock Unbound would with the same file. */
-static bool note_unusable(const struct trust_anchor *anchor, pq5_key_id key,
+static bool note_unusable(const struct trust_anchor *anchor, pq5_key_name key,
                           struct config_file *cfg)
 {
     char name[PQ5_DNAME_TEXT_SIZE], text[PQ5_DNAME_TEXT_SIZE + 128];

@@ -162,7 +162,7 @@ static size_t key_cache_memory(const void *state)
 }
 
 static const pq5_gauge gauges[] = {{"mem.cache.prepared_keys", key_cache_memory}};
-static const pq5_command commands[] = {{"list_algorithms", pq5_list_algorithms}};
+static const pq5_control_command commands[] = {{"list_algorithms", pq5_list_algorithms}};
 
 const pq5_feature pq5_algorithm_feature = {
     PQ5_OPTIONS(options), PQ5_COUNTERS(pq5_algorithm_counters),

@@ -21,7 +21,7 @@ enum {
     RRSIG_TAG = 16,
 };
 
-pq5_key_text pq5_describe_key(pq5_key_id key)
+pq5_key_text pq5_describe_key(pq5_key_name key)
 {
     const pq5_scheme *scheme = pq5_algorithms()->map.schemes[key.algorithm];
     const char *name = scheme ? scheme->name : pq5_algorithm_mnemonic(key.algorithm);
@@ -31,18 +31,18 @@ pq5_key_text pq5_describe_key(pq5_key_id key)
     return result;
 }
 
-pq5_key_id pq5_record_key(uint16_t type, pq5_bytes record)
+pq5_key_name pq5_record_key(uint16_t type, pq5_bytes record)
 {
     size_t needed = type == LDNS_RR_TYPE_RRSIG ? RRSIG_TAG + sizeof(uint16_t) : KEY_FIELDS_SIZE;
     if (record.size < LENGTH_SIZE + needed)
-        return (pq5_key_id){0};
+        return (pq5_key_name){0};
     pq5_bytes rdata = pq5_bytes_from(record, LENGTH_SIZE);
     if (type == LDNS_RR_TYPE_RRSIG)
-        return (pq5_key_id){rdata.data[RRSIG_ALGORITHM], pq5_read_u16(rdata.data + RRSIG_TAG)};
+        return (pq5_key_name){rdata.data[RRSIG_ALGORITHM], pq5_read_u16(rdata.data + RRSIG_TAG)};
     if (type == LDNS_RR_TYPE_DS)
-        return (pq5_key_id){rdata.data[DS_ALGORITHM], pq5_read_u16(rdata.data)};
-    return (pq5_key_id){rdata.data[DNSKEY_ALGORITHM],
-                        sldns_calc_keytag_raw((uint8_t *)rdata.data, rdata.size)};
+        return (pq5_key_name){rdata.data[DS_ALGORITHM], pq5_read_u16(rdata.data)};
+    return (pq5_key_name){rdata.data[DNSKEY_ALGORITHM],
+                          sldns_calc_keytag_raw((uint8_t *)rdata.data, rdata.size)};
 }
 
 size_t pq5_record_count(const struct ub_packed_rrset_key *set)
@@ -51,7 +51,7 @@ size_t pq5_record_count(const struct ub_packed_rrset_key *set)
     return data ? data->count : 0;
 }
 
-pq5_key_id pq5_key_at(const struct ub_packed_rrset_key *set, size_t index)
+pq5_key_name pq5_key_at(const struct ub_packed_rrset_key *set, size_t index)
 {
     const struct packed_rrset_data *data = set->entry.data;
     return pq5_record_key(index < data->count ? ntohs(set->rk.type) : LDNS_RR_TYPE_RRSIG,
@@ -93,9 +93,9 @@ bool pq5_offers_classical_signature(const struct ub_packed_rrset_key *set)
     return offers_signature(set, false);
 }
 
-pq5_key_id pq5_likely_post_quantum_signer(struct ub_packed_rrset_key *keys)
+pq5_key_name pq5_likely_post_quantum_signer(struct ub_packed_rrset_key *keys)
 {
-    pq5_key_id found = {0};
+    pq5_key_name found = {0};
     for (size_t i = 0; i < pq5_record_count(keys); i++) {
         if (!pq5_is_post_quantum(dnskey_get_algo(keys, i)))
             continue;

@@ -10,21 +10,21 @@ struct ub_packed_rrset_key;
 typedef struct {
     uint8_t algorithm; /* zero for a record that is cut short */
     uint16_t tag;
-} pq5_key_id;
+} pq5_key_name;
 
 /* Such as "algorithm 18 mldsa44, key tag 12345". */
 typedef struct {
     char text[64];
 } pq5_key_text;
 
-pq5_key_text pq5_describe_key(pq5_key_id key);
+pq5_key_text pq5_describe_key(pq5_key_name key);
 
 /* `record` is RDATA after its two length bytes, as Unbound stores it. */
-pq5_key_id pq5_record_key(uint16_t type, pq5_bytes record);
+pq5_key_name pq5_record_key(uint16_t type, pq5_bytes record);
 
 /* A NULL set is empty. Indexes from the count on are the set's signatures. */
 size_t pq5_record_count(const struct ub_packed_rrset_key *set);
-pq5_key_id pq5_key_at(const struct ub_packed_rrset_key *set, size_t index);
+pq5_key_name pq5_key_at(const struct ub_packed_rrset_key *set, size_t index);
 
 /* Whether the number stands for a post-quantum scheme and is enabled. */
 bool pq5_is_post_quantum(int algorithm);
@@ -37,7 +37,7 @@ bool pq5_offers_post_quantum_signature(const struct ub_packed_rrset_key *set);
 bool pq5_offers_classical_signature(const struct ub_packed_rrset_key *set);
 
 /* The post-quantum key to name when its signature is missing: a ZSK if there is one. */
-pq5_key_id pq5_likely_post_quantum_signer(struct ub_packed_rrset_key *keys);
+pq5_key_name pq5_likely_post_quantum_signer(struct ub_packed_rrset_key *keys);
 
 /* Both take DS or DNSKEY sets. A DS counts only if its digest type is supported. */
 size_t pq5_count_post_quantum(struct ub_packed_rrset_key *set);

@@ -43,25 +43,25 @@ static pq5_bytes expected_signer(struct module_env *env, const struct query_info
     return pq5_bytes_from(name, name.size - size);
 }
 
-/* Fills the ticket as far as needed. Returns the budget that is spent, or PQ5_BUDGET_KINDS. */
-static pq5_budget_kind find_spent_budget(struct module_env *env, pq5_request request,
-                                         const pq5_budgets *budgets, pq5_ticket *ticket)
+/* Fills the admission as far as needed. Returns the budget that is spent, or PQ5_BUDGET_KINDS. */
+static pq5_budget_kind find_spent_budget(struct module_env *env, pq5_budget_request request,
+                                         const pq5_budgets *budgets, pq5_admission *admission)
 {
-    pq5_account *account = &ticket->account;
-    *ticket = (pq5_ticket){.budgets_on = true};
+    pq5_account *account = &admission->account;
+    *admission = (pq5_admission){.budgets_on = true};
     pq5_client_payer(env, request, &account->payers[PQ5_BUDGET_CLIENT]);
     if (!pq5_account_has_room(account, budgets, PQ5_BUDGET_CLIENT))
         return PQ5_BUDGET_CLIENT;
     pq5_bytes zone = expected_signer(env, request.question);
-    ticket->validation_expected = zone.size > 0;
-    if (ticket->validation_expected)
+    admission->validation_expected = zone.size > 0;
+    if (admission->validation_expected)
         pq5_zone_payer(env, zone, &account->payers[PQ5_BUDGET_ZONE]);
     return pq5_account_has_room(account, budgets, PQ5_BUDGET_ZONE) ? PQ5_BUDGET_KINDS
                                                                    : PQ5_BUDGET_ZONE;
 }
 
 /* As for wait-limit, the extended error does not depend on the option ede. */
-static void send_refusal(struct module_env *env, pq5_request request, pq5_budget_kind kind)
+static void send_refusal(struct module_env *env, pq5_budget_request request, pq5_budget_kind kind)
 {
     struct comm_point *connection = request.client->c;
     struct edns_data *edns = request.edns;
@@ -77,55 +77,58 @@ static void send_refusal(struct module_env *env, pq5_request request, pq5_budget
     comm_point_send_reply(request.client);
 }
 
-bool pq5_budget_admit(struct module_env *env, pq5_request request, struct mesh_state *in_progress,
-                      pq5_ticket *ticket)
+bool pq5_budget_admit(struct module_env *env, pq5_budget_request request,
+                      struct mesh_state *in_progress, pq5_admission *admission)
 {
-    ticket->budgets_on = false;
+    admission->budgets_on = false;
     if (in_progress && in_progress->pq5_account)
         in_progress->pq5_account->may_stop = false;
     if (in_progress || !pq5_budgets_on(env))
         return true;
     pq5_budgets budgets = pq5_budgets_now(env);
-    pq5_budget_kind spent = find_spent_budget(env, request, &budgets, ticket);
-    ticket->account.may_stop = spent == PQ5_BUDGET_KINDS;
-    if (spent == PQ5_BUDGET_KINDS || !pq5_budget_refuse(env, &ticket->account, &budgets, spent))
+    pq5_budget_kind spent = find_spent_budget(env, request, &budgets, admission);
+    admission->account.may_stop = spent == PQ5_BUDGET_KINDS;
+    if (spent == PQ5_BUDGET_KINDS || !pq5_budget_refuse(env, &admission->account, &budgets, spent))
         return true;
     send_refusal(env, request, spent);
     return false;
 }
 
-void pq5_budget_open(struct mesh_state *state, const pq5_ticket *ticket)
+void pq5_budget_open(struct mesh_state *state, const pq5_admission *admission)
 {
-    if (!ticket->budgets_on)
+    if (!admission->budgets_on)
         return;
-    pq5_account *account = regional_alloc_init(state->s.region, &ticket->account, sizeof *account);
+    pq5_account *account =
+        regional_alloc_init(state->s.region, &admission->account, sizeof *account);
     state->pq5_account = account;
-    if (account && ticket->validation_expected && !account->refused) {
+    if (account && admission->validation_expected && !account->refused) {
         pq5_budgets budgets = pq5_budgets_now(state->s.env);
         pq5_account_reserve(account, &budgets);
     }
 }
 
 /* A prefetch is never stopped half way: by then it has replaced the validated answer. */
-bool pq5_budget_admit_prefetch(struct module_env *env, pq5_request request, pq5_ticket *ticket)
+bool pq5_budget_admit_prefetch(struct module_env *env, pq5_budget_request request,
+                               pq5_admission *admission)
 {
-    ticket->budgets_on = false;
+    admission->budgets_on = false;
     if (!pq5_budgets_on(env))
         return true;
     pq5_budgets budgets = pq5_budgets_now(env);
-    pq5_budget_kind spent = find_spent_budget(env, request, &budgets, ticket);
-    ticket->account.refused = spent != PQ5_BUDGET_KINDS;
-    return !ticket->account.refused || pq5_budgets_dry_run(env);
+    pq5_budget_kind spent = find_spent_budget(env, request, &budgets, admission);
+    admission->account.refused = spent != PQ5_BUDGET_KINDS;
+    return !admission->account.refused || pq5_budgets_dry_run(env);
 }
 
-void pq5_budget_open_prefetch(struct module_env *env, pq5_request request, const pq5_ticket *ticket)
+void pq5_budget_open_prefetch(struct module_env *env, pq5_budget_request request,
+                              const pq5_admission *admission)
 {
-    if (!ticket->budgets_on)
+    if (!admission->budgets_on)
         return;
     uint16_t flags = BIT_RD | (request.flags & BIT_CD);
     struct mesh_state *state = mesh_area_find(env->mesh, NULL, request.question, flags, 0, 0);
     if (state && !state->pq5_account)
-        pq5_budget_open(state, ticket);
+        pq5_budget_open(state, admission);
 }
 
 void pq5_budget_inherit(struct mesh_state *sub, const struct mesh_state *super)

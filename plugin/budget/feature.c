@@ -119,7 +119,7 @@ static bool client_is_exempt(const struct module_env *env, struct comm_reply *cl
     return false;
 }
 
-void pq5_client_payer(const struct module_env *env, pq5_request request, pq5_payer *payer)
+void pq5_client_payer(const struct module_env *env, pq5_budget_request request, pq5_payer *payer)
 {
     pq5_client_channel channel = request.client->c->type != comm_udp ? PQ5_CLIENT_TCP
                                  : request.edns->cookie_valid        ? PQ5_CLIENT_COOKIE
@@ -188,7 +188,7 @@ static size_t table_memory(const void *state)
 }
 
 static const pq5_gauge gauges[] = {{"mem.budgets", table_memory}};
-static const pq5_command commands[] = {{"list_budgets", pq5_list_budgets}};
+static const pq5_control_command commands[] = {{"list_budgets", pq5_list_budgets}};
 
 const pq5_feature pq5_budget_feature = {
     PQ5_OPTIONS(options), PQ5_COUNTERS(pq5_budget_counters),

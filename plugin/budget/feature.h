@@ -9,7 +9,7 @@ bool pq5_budgets_dry_run(const struct module_env *env);
 pq5_budgets pq5_budgets_now(const struct module_env *env);
 
 /* Both give nobody for who is exempt. */
-void pq5_client_payer(const struct module_env *env, pq5_request request, pq5_payer *payer);
+void pq5_client_payer(const struct module_env *env, pq5_budget_request request, pq5_payer *payer);
 void pq5_zone_payer(const struct module_env *env, pq5_bytes zone, pq5_payer *payer);
 
 #endif

@@ -18,25 +18,26 @@ typedef struct {
     struct comm_reply *client;
     struct edns_data *edns;
     uint16_t id, flags;
-} pq5_request;
+} pq5_budget_request;
 
 /* What admission found out. */
 typedef struct {
     bool budgets_on, validation_expected;
     pq5_account account;
-} pq5_ticket;
+} pq5_admission;
 
 /* False if the client has been sent a refusal. Joining `in_progress` is always allowed. */
-bool pq5_budget_admit(struct module_env *env, pq5_request request, struct mesh_state *in_progress,
-                      pq5_ticket *ticket);
+bool pq5_budget_admit(struct module_env *env, pq5_budget_request request,
+                      struct mesh_state *in_progress, pq5_admission *admission);
 
 /* Before the new state of an admitted query runs. */
-void pq5_budget_open(struct mesh_state *state, const pq5_ticket *ticket);
+void pq5_budget_open(struct mesh_state *state, const pq5_admission *admission);
 
 /* Before and after a cache hit starts a prefetch. */
-bool pq5_budget_admit_prefetch(struct module_env *env, pq5_request request, pq5_ticket *ticket);
-void pq5_budget_open_prefetch(struct module_env *env, pq5_request request,
-                              const pq5_ticket *ticket);
+bool pq5_budget_admit_prefetch(struct module_env *env, pq5_budget_request request,
+                               pq5_admission *admission);
+void pq5_budget_open_prefetch(struct module_env *env, pq5_budget_request request,
+                              const pq5_admission *admission);
 
 /* A new subquery works at the expense of the same client. */
 void pq5_budget_inherit(struct mesh_state *sub, const struct mesh_state *super);

@@ -21,7 +21,7 @@ bool pq5_print(const pq5_output *output, const char *format, ...)
 typedef struct {
     const char *name;
     void (*run)(struct module_env *env, const char *arguments, const pq5_output *output);
-} pq5_command;
+} pq5_control_command;
 
 /* A statistic that is read rather than counted, such as mem.cache.NAME. */
 typedef struct {
@@ -36,7 +36,7 @@ typedef struct {
     size_t counter_count;
     const pq5_gauge *gauges;
     size_t gauge_count;
-    const pq5_command *commands;
+    const pq5_control_command *commands;
     size_t command_count;
 
     /* Runs in unbound-checkconf only, outside the chroot, and logs what is wrong. */

@@ -47,7 +47,7 @@ size_t pq5_chain_tags(const pq5_evidence *evidence, uint16_t tags[PQ5_MAX_CHAINS
     return count;
 }
 
-pq5_denial_reason pq5_chain_open(pq5_chain *chain, const pq5_evidence *evidence, uint16_t tag)
+pq5_denial_reason pq5_chain_open(pq5_nsec5_chain *chain, const pq5_evidence *evidence, uint16_t tag)
 {
     const pq5_bytes *found = NULL;
     chain->evidence = evidence;
@@ -64,14 +64,14 @@ pq5_denial_reason pq5_chain_open(pq5_chain *chain, const pq5_evidence *evidence,
     return found ? PQ5_DENIAL_PROVEN : PQ5_DENIAL_KEY_UNKNOWN;
 }
 
-static bool is_proof_for(const pq5_chain *chain, const pq5_offered_proof *offer, pq5_bytes name,
-                         pq5_nsec5proof *parsed)
+static bool is_proof_for(const pq5_nsec5_chain *chain, const pq5_offered_proof *offer,
+                         pq5_bytes name, pq5_nsec5proof *parsed)
 {
     return pq5_nsec5proof_parse(offer->rdata, parsed) && parsed->key_tag == chain->key.key_tag &&
            pq5_dname_equal(offer->owner, name);
 }
 
-bool pq5_chain_offers_proof(const pq5_chain *chain, pq5_bytes name)
+bool pq5_chain_offers_proof(const pq5_nsec5_chain *chain, pq5_bytes name)
 {
     pq5_nsec5proof parsed;
     for (size_t i = 0; i < chain->evidence->proof_count; i++) {
@@ -82,7 +82,7 @@ bool pq5_chain_offers_proof(const pq5_chain *chain, pq5_bytes name)
 }
 
 /* One failure is not fatal: a child's proof for its apex has the same owner as its parent's. */
-static pq5_denial_reason find_verified_proof(const pq5_chain *chain, pq5_bytes name,
+static pq5_denial_reason find_verified_proof(const pq5_nsec5_chain *chain, pq5_bytes name,
                                              const pq5_offered_proof **found)
 {
     const pq5_evidence *evidence = chain->evidence;
@@ -109,7 +109,7 @@ static pq5_denial_reason find_verified_proof(const pq5_chain *chain, pq5_bytes n
     return reason;
 }
 
-static bool find_span(const pq5_chain *chain, span_test *test, pq5_chain_link *link)
+static bool find_span(const pq5_nsec5_chain *chain, span_test *test, pq5_chain_link *link)
 {
     for (size_t i = 0; i < chain->evidence->nsec5_count; i++) {
         span candidate;
@@ -124,7 +124,8 @@ static bool find_span(const pq5_chain *chain, span_test *test, pq5_chain_link *l
     return false;
 }
 
-pq5_denial_reason pq5_chain_match(const pq5_chain *chain, pq5_bytes name, pq5_chain_link *link)
+pq5_denial_reason pq5_chain_match(const pq5_nsec5_chain *chain, pq5_bytes name,
+                                  pq5_chain_link *link)
 {
     pq5_denial_reason failure = find_verified_proof(chain, name, &link->used.proof);
     if (failure != PQ5_DENIAL_PROVEN)
@@ -132,7 +133,8 @@ pq5_denial_reason pq5_chain_match(const pq5_chain *chain, pq5_bytes name, pq5_ch
     return find_span(chain, span_matches, link) ? PQ5_DENIAL_PROVEN : PQ5_DENIAL_NOT_MATCHED;
 }
 
-pq5_denial_reason pq5_chain_cover(const pq5_chain *chain, pq5_bytes name, pq5_chain_link *link)
+pq5_denial_reason pq5_chain_cover(const pq5_nsec5_chain *chain, pq5_bytes name,
+                                  pq5_chain_link *link)
 {
     pq5_denial_reason failure = find_verified_proof(chain, name, &link->used.proof);
     if (failure != PQ5_DENIAL_PROVEN)

@@ -5,7 +5,7 @@
 #include "validator/nsec5/chain.h"
 
 /* One reading of a response, in which a given ancestor of the name is the next closer name. */
-typedef pq5_denial next_closer_reading(const pq5_chain *chain, const pq5_claim *claim,
+typedef pq5_denial next_closer_reading(const pq5_nsec5_chain *chain, const pq5_claim *claim,
                                        pq5_bytes next_closer);
 
 static pq5_denial bogus(pq5_denial_reason reason)
@@ -41,7 +41,7 @@ static pq5_denial_reason check_type_absent(const pq5_nsec5 *record, const pq5_cl
 }
 
 /* Names below a delegation or a DNAME are in no chain, so covering them shows nothing. */
-static pq5_denial_reason match_encloser(const pq5_chain *chain, pq5_bytes next_closer,
+static pq5_denial_reason match_encloser(const pq5_nsec5_chain *chain, pq5_bytes next_closer,
                                         pq5_chain_link *link)
 {
     pq5_denial_reason failure = pq5_chain_match(chain, pq5_dname_parent(next_closer), link);
@@ -53,7 +53,7 @@ static pq5_denial_reason match_encloser(const pq5_chain *chain, pq5_bytes next_c
 }
 
 /* The last step of every shape but plain NODATA. matched may be NULL. */
-static pq5_denial cover_next_closer(const pq5_chain *chain, pq5_bytes next_closer,
+static pq5_denial cover_next_closer(const pq5_nsec5_chain *chain, pq5_bytes next_closer,
                                     const pq5_chain_link *matched)
 {
     pq5_chain_link cover;
@@ -71,7 +71,7 @@ static pq5_denial cover_next_closer(const pq5_chain *chain, pq5_bytes next_close
     return denial;
 }
 
-static pq5_denial read_as_nxdomain(const pq5_chain *chain, const pq5_claim *claim,
+static pq5_denial read_as_nxdomain(const pq5_nsec5_chain *chain, const pq5_claim *claim,
                                    pq5_bytes next_closer)
 {
     (void)claim;
@@ -84,7 +84,7 @@ static pq5_denial read_as_nxdomain(const pq5_chain *chain, const pq5_claim *clai
     return cover_next_closer(chain, next_closer, &encloser);
 }
 
-static pq5_denial read_as_wildcard_nodata(const pq5_chain *chain, const pq5_claim *claim,
+static pq5_denial read_as_wildcard_nodata(const pq5_nsec5_chain *chain, const pq5_claim *claim,
                                           pq5_bytes next_closer)
 {
     /* It fits: the label that it replaces took at least as much room. */
@@ -103,7 +103,7 @@ static pq5_denial read_as_wildcard_nodata(const pq5_chain *chain, const pq5_clai
 }
 
 /* An unsigned delegation, or an empty non-terminal above only such, need not be in the chain. */
-static pq5_denial read_as_opt_out(const pq5_chain *chain, const pq5_claim *claim,
+static pq5_denial read_as_opt_out(const pq5_nsec5_chain *chain, const pq5_claim *claim,
                                   pq5_bytes next_closer)
 {
     (void)claim;
@@ -115,7 +115,7 @@ static pq5_denial read_as_opt_out(const pq5_chain *chain, const pq5_claim *claim
     return denial.verdict == PQ5_DENIAL_SECURE ? bogus(PQ5_DENIAL_NOT_OPT_OUT) : denial;
 }
 
-static pq5_denial try_next_closer_names(const pq5_chain *chain, const pq5_claim *claim,
+static pq5_denial try_next_closer_names(const pq5_nsec5_chain *chain, const pq5_claim *claim,
                                         next_closer_reading *reading)
 {
     pq5_denial best = bogus(PQ5_DENIAL_NO_PROOF);
@@ -128,7 +128,7 @@ static pq5_denial try_next_closer_names(const pq5_chain *chain, const pq5_claim 
     return best;
 }
 
-static pq5_denial check_nodata(const pq5_chain *chain, const pq5_claim *claim)
+static pq5_denial check_nodata(const pq5_nsec5_chain *chain, const pq5_claim *claim)
 {
     pq5_chain_link match;
     pq5_denial_reason failure = pq5_chain_match(chain, claim->name, &match);
@@ -149,7 +149,7 @@ static pq5_denial check_nodata(const pq5_chain *chain, const pq5_claim *claim)
 }
 
 /* The RRSIG says which wildcard was used. Which proofs came must have no say in it. */
-static pq5_denial check_wildcard_answer(const pq5_chain *chain, const pq5_claim *claim)
+static pq5_denial check_wildcard_answer(const pq5_nsec5_chain *chain, const pq5_claim *claim)
 {
     if (claim->signed_labels < pq5_dname_label_count(chain->evidence->zone) ||
         claim->signed_labels >= pq5_dname_label_count(claim->name))
@@ -157,7 +157,7 @@ static pq5_denial check_wildcard_answer(const pq5_chain *chain, const pq5_claim 
     return cover_next_closer(chain, pq5_dname_suffix(claim->name, claim->signed_labels + 1), NULL);
 }
 
-static pq5_denial check_in_chain(const pq5_chain *chain, const pq5_claim *claim)
+static pq5_denial check_in_chain(const pq5_nsec5_chain *chain, const pq5_claim *claim)
 {
     switch (claim->kind) {
     case PQ5_CLAIM_NXDOMAIN:
@@ -180,7 +180,7 @@ pq5_denial pq5_denial_check(const pq5_evidence *evidence, const pq5_claim *claim
     pq5_denial best = bogus(PQ5_DENIAL_NO_NSEC5);
     bool key_unknown = false;
     for (size_t i = 0; i < tag_count && best.verdict == PQ5_DENIAL_BOGUS; i++) {
-        pq5_chain chain;
+        pq5_nsec5_chain chain;
         pq5_denial_reason failure = pq5_chain_open(&chain, evidence, tags[i]);
         key_unknown |= failure == PQ5_DENIAL_KEY_UNKNOWN;
         best = better(best, failure == PQ5_DENIAL_PROVEN ? check_in_chain(&chain, claim)
