@@ -43,7 +43,7 @@ include scripts/lib/python.mk
 include scripts/lib/resolver.mk
 
 # Whole folders, so that the tarball builds and tests as a checkout does.
-EXTRA_DIST = .ci .clang-format .clang-tidy .shellcheckrc LICENSE pyproject.toml \
+EXTRA_DIST = .ci .clang-format .clang-tidy .shellcheckrc LICENSE NEWS.md pyproject.toml \
 	authority crypto debian dns docs iterator-patches lab plugin scripts tests transport validator \
 	$(notdir $(wildcard $(srcdir)/README* $(srcdir)/testdata))
 AM_DISTCHECK_CONFIGURE_FLAGS = LIBOQS_CFLAGS='$(LIBOQS_CFLAGS)' LIBOQS_LIBS='$(LIBOQS_LIBS)'

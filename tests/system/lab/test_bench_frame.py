@@ -1,4 +1,4 @@
-"""pq5-bench's frame: rounds, verdicts, the three reports and the command line."""
+"""pq5-bench's frame: rounds, the three reports and the command line."""
 
 import contextlib
 import io
@@ -14,9 +14,8 @@ from unittest import mock
 
 import support  # noqa: F401
 from pq5lab.bench import __main__ as command
-from pq5lab.bench.figures.results import Bars, Lines, Report, Section, Table, Verdict
+from pq5lab.bench.figures.results import Bars, Lines, Report, Section, Table
 from pq5lab.bench.figures.rounds import ratio, spread
-from pq5lab.bench.figures.targets import Target
 from pq5lab.bench.output import cells, markdown, page, stored
 from pq5lab.bench.probes.cpu import CpuClock, taking_turns
 from pq5lab.bench.session import Session
@@ -31,7 +30,7 @@ def report(text="name"):
     figure = spread([1.0, 2.0, 3.0])
     items = [
         text,
-        Table(text, [text, "µs", "Verdict"], [[text, figure, Verdict(False, text)]], text),
+        Table(text, [text, "µs", "Remarks"], [[text, figure, text]], text),
         Bars(text, text, [text, "b"], {text: [figure, None], "other": [1.5, 2]}, log=True),
         Lines(text, text, text, {text: [[1, 2], [2, 4]]}),
     ]
@@ -59,18 +58,6 @@ class Figures(unittest.TestCase):
             for pid in (0, child.pid):
                 self.assertEqual(os.sched_getaffinity(pid), cores)
                 self.assertEqual(os.sched_getscheduler(pid), os.SCHED_OTHER)
-
-    def test_verdicts(self):
-        for target, samples, met, text in [
-            (Target(2, 3), [3, 3, 3], True, "aim met"),
-            (Target(2, 3), [2.5, 2.5, 2.5], True, "met"),
-            (Target(2, 3), [1, 1, 1], False, "missed"),
-            (Target(2, 3), [1, 1.9, 2.9], False, "missed, within noise"),
-            (Target(1, 0.6, at_most=True), [0.5], True, "aim met"),
-            (Target(1, 0.6, at_most=True), [1.1], False, "missed"),
-        ]:
-            verdict = target.judge(spread(samples))
-            self.assertEqual((verdict.met, str(verdict)), (met, text), samples)
 
     def test_numbers_have_three_digits(self):
         shown = [cells.number(value) for value in (0.0, 0.61234, 12.34, 1234.5, 7, -2.0)]
@@ -121,6 +108,18 @@ class Reports(unittest.TestCase):
         self.assertEqual(stored.load(path), report())
         self.assertEqual(json.loads(path.read_text())["version"], 1)
 
+    def test_a_run_stored_by_0_1_0_opens_whole(self):
+        old = Path(__file__).with_name("pq5-bench-0.1.0.json")
+        status, out, _ = self.main("--from", str(old), "--html", "r.html", "--json", "r.json")
+        self.assertEqual(status, 0)
+        rows = json.loads(old.read_text())["sections"][0]["items"][0]["rows"]
+        self.assertEqual(len(rows), 3)
+        for title, off, *_, verdict in rows:
+            word = verdict["text"] or ("met" if verdict["met"] else "missed")
+            for text in (out, Path("r.html").read_text()):
+                self.assertRegex(text, f"{title}.*{cells.number(off['median'])}.*{word}")
+        self.assertEqual(stored.load(Path("r.json")), stored.load(old))
+
     def test_other_files_are_refused_by_name(self):
         for text, cause in [
             ("{", "line 1"),
@@ -147,7 +146,7 @@ class Reports(unittest.TestCase):
 
     def test_markdown_table(self):
         self.assertIn(
-            "| a\\|b |               µs | Verdict |\n"
+            "| a\\|b |               µs | Remarks |\n"
             "| ---- | ---------------: | ------- |\n"
             "| a\\|b | 2.00 (1.50–2.50) | a\\|b    |\n",
             markdown.render(report("a|b")),

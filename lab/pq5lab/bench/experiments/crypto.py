@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from pq5lab.bench.figures.results import Bars, Cell, Item, Table
 from pq5lab.bench.figures.rounds import Spread, ratio, spread
-from pq5lab.bench.figures.targets import Target
 from pq5lab.bench.session import Session
 from pq5lab.programs import speed
 
@@ -20,8 +19,6 @@ _COSTS = {
     "prepared": "Verify, prepared key",
     "hot": "Verify, hot key",
 }
-_MLDSA = Target(2.5, 6)
-_TABLE_MICROSECONDS = 2000
 
 
 def run(session: Session) -> Iterator[Item]:
@@ -35,7 +32,7 @@ def run(session: Session) -> Iterator[Item]:
     )
     if measured["unavailable"]:
         yield f"This build lacks {', '.join(measured['unavailable'])}."
-    yield _targets(results)
+    yield from _against_p256(results)
     yield Table(
         "Cost of one operation, µs",
         ["Scheme or VRF", "Key, bytes", "Signature or proof, bytes", *_COSTS.values()],
@@ -44,6 +41,7 @@ def run(session: Session) -> Iterator[Item]:
             for name, one in results.items()
         ],
     )
+    yield _key_tables(results)
     plotted = {_COSTS[c]: [_cost(one, c) for one in results.values()] for c in ("hot", "stock")}
     yield Bars("One verification", "µs of CPU, logarithmic", list(results), plotted, log=True)
 
@@ -53,16 +51,17 @@ def _cost(result: speed.Result, operation: str) -> Spread | None:
     return spread(samples) if samples else None
 
 
-def _targets(results: dict[str, speed.Result]) -> Table:
-    rows: list[list[Cell]] = []
+def _against_p256(results: dict[str, speed.Result]) -> Iterator[str]:
     p256, mldsa = _cost(results["ecdsap256sha256"], "stock"), _cost(results["mldsa44"], "hot")
     if p256 and mldsa:
-        gain = ratio(p256.samples, mldsa.samples)
-        title = "One ML-DSA-44 verification: times cheaper than stock's P-256"
-        rows.append([title, gain, str(_MLDSA), _MLDSA.judge(gain)])
-    for name, result in results.items():
-        if table := _cost(result, "table"):
-            title = f"Building a hot key's table for {name} ({result['table_bytes']:,} bytes), µs"
-            target = Target(_TABLE_MICROSECONDS, at_most=True)
-            rows.append([title, table, str(target), target.judge(table)])
-    return Table("Targets", ["Measure", "Figure", "Target", "Verdict"], rows)
+        gain = ratio(p256.samples, mldsa.samples).median
+        yield f"Stock's P-256 verification costs {gain:.1f} times a hot ML-DSA-44 key's."
+
+
+def _key_tables(results: dict[str, speed.Result]) -> Table:
+    rows: list[list[Cell]] = [
+        [name, result["table_bytes"], cost]
+        for name, result in results.items()
+        if (cost := _cost(result, "table"))
+    ]
+    return Table("A hot key's table", ["Scheme or VRF", "Bytes", "Building it, µs"], rows)

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from pq5lab.bench.figures.results import Bars, Cell, Item, Table
 from pq5lab.bench.figures.rounds import ratio
-from pq5lab.bench.figures.targets import Target
 from pq5lab.bench.session import Session
 from pq5lab.bench.setups.link import Link, Shape, congestion_control, has_netem
 from pq5lab.bench.setups.lookups import FarSite, Lookup, Mode
@@ -18,18 +17,17 @@ TITLE = "Large answers across a slow link"
 ORDER = 60
 SECONDS = (16, 150)
 
-_FLOOR, _JUDGED = "ecdsap256sha256", "mldsa44"
+_FLOOR, _COMPARED = "ecdsap256sha256", "mldsa44"
 _SCHEMES = {
     _FLOOR: "ECDSA P-256",
     "falcon512": "Falcon-512",
     "dilithium2": "Dilithium2",
-    _JUDGED: "ML-DSA-44",
+    _COMPARED: "ML-DSA-44",
     "sphincs-sha2-128s": "SPHINCS+-128s",
 }
 _KINDS = {"NOERROR": "Answer", "NXDOMAIN": "NXDOMAIN"}
 _FAR = Shape(100, 50_000)
 _SHAPES = [_FAR, Shape(10, 50_000), Shape(10, 128)]
-_TARGET = Target(1.15, at_most=True)
 
 _TCP_FIRST = Mode("TCP first", "", lessons=2)
 _ONE_TRIP = Mode("ARRF one trip", "arrf: yes", lessons=1)
@@ -55,7 +53,7 @@ def run(session: Session) -> Iterator[Item]:
     peers = {} if netem else {"vde_switch": "vde-switch", "wirefilter": "vde-wirefilter"}
     if not all(session.peer(program, package) for program, package in peers.items()):
         return
-    schemes = session.size([_FLOOR, _JUDGED], list(_SCHEMES))
+    schemes = session.size([_FLOOR, _COMPARED], list(_SCHEMES))
     shapes, modes = session.size(([_FAR], _MODES), (_SHAPES, _MODES + _AT_512))
     rounds = session.rounds(3, 3)
     session.plan(1 + sum(shape.delay_ms for shape in shapes) // 10)
@@ -126,19 +124,18 @@ def _against_the_floor(results: Results) -> Iterator[Item]:
     for rcode, kind in _KINDS.items():
         for mode in _MODES:
             alone, with_client = (
-                ratio(times(mode, rcode, _JUDGED, extra), times(mode, rcode, _FLOOR, extra))
+                ratio(times(mode, rcode, _COMPARED, extra), times(mode, rcode, _FLOOR, extra))
                 for extra in (0, 2 * _FAR.delay_ms)
             )
-            verdict = _TARGET.judge(alone) if mode in (_TCP_FIRST, _ONE_TRIP) else None
-            rows.append([kind, mode.name, alone, with_client, verdict])
+            rows.append([kind, mode.name, alone, with_client])
     yield Table(
         f"Time of an ML-DSA-44 lookup over that of an ECDSA one, at {_FAR}",
-        ["Reply", "Transport", "Measured", "As the thesis counts", f"Target {_TARGET}"],
+        ["Reply", "Transport", "Measured", "As the thesis counts"],
         rows,
         "The thesis also delays the client. Its column adds that round trip to both times.",
     )
     series = {
-        kind: [_median(results[mode][rcode, _JUDGED], "milliseconds") for mode in _MODES]
+        kind: [_median(results[mode][rcode, _COMPARED], "milliseconds") for mode in _MODES]
         for rcode, kind in _KINDS.items()
     }
     yield Bars(f"ML-DSA-44 at {_FAR}", "ms", [mode.name for mode in _MODES], series)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import dns.rcode
 
-from pq5lab.bench.figures.results import Bars, Figure, Item, Table, Verdict
+from pq5lab.bench.figures.results import Bars, Figure, Item, Table
 from pq5lab.bench.probes.cpu import CpuClock
 from pq5lab.bench.session import Session
 from pq5lab.bench.setups.contenders import STOCK
@@ -31,7 +31,6 @@ CLIENT_MS, ZONE_MS = 15, 30
 BYSTANDER_RATE = 1000
 UNCACHED_EVERY = 10
 CACHED_NAMES = 20
-MAX_LOST, MAX_P99_MS = 0.001, 10
 
 UNLIMITED, BUDGETED = "pq5, no budgets", "pq5 with budgets"
 _OPTIONS = "val-log-level: 0\nextended-statistics: no\nso-rcvbuf: 4m\ndiscard-timeout: 0\n"
@@ -181,15 +180,14 @@ def _report(
         " validates neither NSEC5 nor SPHINCS+, so it takes a faster flood to saturate it there."
     )
     if session.quick:
-        yield "A quick run is mostly the flood's onset, so it is not judged against the target."
-    judged = None if session.quick else BUDGETED
+        yield "A quick run is mostly the flood's onset."
     slow = any(t.rate < 0.95 * t.wanted_rate for case in trials.values() for t in case.values())
     yield Table(
-        f"The bystander. Target with budgets: under {MAX_LOST:.1%} lost, p99 under {MAX_P99_MS} ms",
+        "The bystander",
         ["Flood", "Resolver", "Wanted, q/s", "Sent, q/s", "Resolver CPU, %", "Lost, %"]
-        + ["Median, ms", "p99, ms", "Maximum, ms", "Verdict"],
+        + ["Median, ms", "p99, ms", "Maximum, ms"],
         [
-            [case, name, *_figures(trial), _verdict(trial.service) if name == judged else None]
+            [case, name, *_figures(trial)]
             for case, by_name in trials.items()
             for name, trial in by_name.items()
         ],
@@ -206,7 +204,3 @@ def _report(
 def _figures(trial: Trial) -> list[Figure]:
     load = map(round, (trial.wanted_rate, trial.rate, 100 * trial.core_share))
     return [*load, 100 * trial.service.lost, *map(trial.service.percentile, (0.5, 0.99, 1))]
-
-
-def _verdict(service: Service) -> Verdict:
-    return Verdict(service.lost < MAX_LOST and (service.percentile(0.99) or 0) < MAX_P99_MS)

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from pq5lab.bench.figures.results import Bars, Cell, Item, Table, Verdict
+from pq5lab.bench.figures.results import Bars, Cell, Item, Table
 from pq5lab.bench.figures.rounds import Spread, ratio, spread
-from pq5lab.bench.figures.targets import Target
 from pq5lab.bench.session import Session
 from pq5lab.bench.setups import contenders
 from pq5lab.bench.setups.contenders import PQ5, STOCK, Costs
@@ -26,7 +25,6 @@ _POST_QUANTUM = "Positive, ML-DSA-44"
 _TWIN = "A second stock Unbound"
 
 _NSEC5 = {"NSEC5 P-256": (P256, "p256"), "NSEC5 Ed25519": ("ed25519", "ed25519")}
-_NSEC5_TARGET = Target(1, 0.6, at_most=True)
 # The scheme, and by how much its batches shrink because it is slow.
 _POSITIVE = {
     "Positive, P-256": (P256, 1),
@@ -35,15 +33,7 @@ _POSITIVE = {
     "Positive, RSA-2048": ("rsasha256", 1),
     _POST_QUANTUM: ("mldsa44", 1),
 }
-_GAINS = {
-    WHITE_LIES: Target(2.0, 3),
-    "Positive, P-256": Target(2.2, 3.5),
-    "Positive, Ed25519": Target(2.8, 5),
-    "Positive, P-384": Target(1.8, 5),
-    "Positive, RSA-2048": Target(1.4, 2.3),
-}
-_AHEAD = Target(1)
-_USEFUL_NOISE = 0.03
+_CLASSICAL = [WHITE_LIES, *(title for title in _POSITIVE if title != _POST_QUANTUM)]
 
 
 def run(session: Session) -> Iterator[Item]:
@@ -116,12 +106,11 @@ def _ratio(costs: Costs, above: tuple[str, str], below: tuple[str, str]) -> Spre
 
 def _against_stock(costs: Costs) -> Table:
     rows: list[list[Cell]] = [
-        [title, gain, str(target), target.judge(gain)]
-        for title, target in _GAINS.items()
+        [title, gain]
+        for title in _CLASSICAL
         if (gain := _ratio(costs, (title, STOCK), (title, PQ5)))
     ]
-    columns = ["Workload", "Times cheaper", "Target", "Verdict"]
-    return Table("pq5 against stock Unbound", columns, rows)
+    return Table("pq5 against stock Unbound", ["Workload", "Times cheaper"], rows)
 
 
 def _nsec5(costs: Costs) -> Table:
@@ -130,9 +119,8 @@ def _nsec5(costs: Costs) -> Table:
         own = _ratio(costs, (title, PQ5), (WHITE_LIES, PQ5))
         share = _ratio(costs, (title, PQ5), (WHITE_LIES, STOCK))
         if own:
-            verdict = share and _NSEC5_TARGET.judge(share)
-            rows.append([title, share, str(_NSEC5_TARGET), verdict, own])
-    columns = ["NXDOMAIN in pq5", "÷ stock's white lies", "Target", "Verdict", "÷ pq5's white lies"]
+            rows.append([title, share, own])
+    columns = ["NXDOMAIN in pq5", "÷ stock's white lies", "÷ pq5's white lies"]
     note = "The NSEC5 paper's validator took 2.4 times as long for NSEC5 as for white lies."
     return Table("The cost of NSEC5 against white lies", columns, rows, note)
 
@@ -140,13 +128,12 @@ def _nsec5(costs: Costs) -> Table:
 def _against_peers(costs: Costs, names: list[str]) -> Table:
     peers = [name for name in names if name not in (PQ5, STOCK)]
     rows: list[list[Cell]] = []
-    for title in _GAINS:
+    for title in _CLASSICAL:
         if gains := [
             gain for peer in peers if (gain := _ratio(costs, (title, peer), (title, PQ5)))
         ]:
-            rows.append([title, *gains, _AHEAD.judge(min(gains, key=lambda gain: gain.median))])
-    columns = ["Workload", *peers, "Ahead of all"]
-    return Table("pq5 against other resolvers: times cheaper", columns, rows)
+            rows.append([title, *gains])
+    return Table("pq5 against other resolvers: times cheaper", ["Workload", *peers], rows)
 
 
 def _level(costs: Costs) -> Table:
@@ -154,17 +141,7 @@ def _level(costs: Costs) -> Table:
     for title in _LEVEL:
         control = _ratio(costs, (title, _TWIN), (title, STOCK))
         if control and (share := _ratio(costs, (title, PQ5), (title, STOCK))):
-            rows.append([title, share, control, _no_slower(share, control)])
-    columns = ["Workload", "pq5 ÷ stock", "Control: stock ÷ stock", "No slower"]
-    note = (
-        "The control sets two processes of one binary against each other. A difference within the"
-        " control's and the median's own uncertainty counts as level, if that is at most 3%."
-    )
+            rows.append([title, share, control])
+    columns = ["Workload", "pq5 ÷ stock", "Control: stock ÷ stock"]
+    note = "The control sets two processes of one binary against each other, and shows the noise."
     return Table("Answers that need no cryptography", columns, rows, note)
-
-
-def _no_slower(share: Spread, control: Spread) -> Cell:
-    noise = share.margin + abs(control.median - 1)
-    if abs(share.median - 1) > noise:
-        return Verdict(share.median < 1)
-    return Verdict(True, "level, within noise") if noise <= _USEFUL_NOISE else "too noisy to tell"

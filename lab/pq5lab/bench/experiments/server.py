@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from pq5lab.bench.figures.results import Bars, Cell, Item, Table
 from pq5lab.bench.figures.rounds import ratio, spread
-from pq5lab.bench.figures.targets import Target
 from pq5lab.bench.probes.cpu import CpuClock
 from pq5lab.bench.session import Session
 from pq5lab.bench.setups import denials
@@ -27,7 +26,6 @@ _HASTE = {
     denials.NSEC5_ED25519: 1,
 }
 _VRFS = {denials.NSEC5_P256: "vrf-p256", denials.NSEC5_ED25519: "vrf-ed25519"}
-_OVERHEAD = Target(1.3, at_most=True)
 
 
 class _Sample(NamedTuple):
@@ -51,13 +49,11 @@ def run(session: Session) -> Iterator[Item]:
     rows: list[list[Cell]] = []
     for title, found in samples.items():
         cpu = [one.cpu for one in found]
-        rows.append([denials.SERVERS[title], title, rates[title], spread(cpu), None, None])
-        if title in _VRFS:
-            overhead = ratio(cpu, [one.proof for one in found])
-            rows[-1][-2:] = overhead, _OVERHEAD.judge(overhead)
+        overhead = ratio(cpu, [one.proof for one in found]) if title in _VRFS else None
+        rows.append([denials.SERVERS[title], title, rates[title], spread(cpu), overhead])
     yield Table(
         "NXDOMAIN answers from one thread",
-        ["Server", "Denial", "Per second", "CPU each, µs", "CPU ÷ one proof's", str(_OVERHEAD)],
+        ["Server", "Denial", "Per second", "CPU each, µs", "CPU ÷ one proof's"],
         rows,
         f"dnsperf keeps {dnsperf.OUTSTANDING} questions in flight and never repeats a name. It runs"
         " on the same machine, so the rate needs two idle cores; the CPU figure does not. NSD does"

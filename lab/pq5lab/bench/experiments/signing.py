@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from pq5lab.bench.figures.results import Cell, Item, Table
 from pq5lab.bench.figures.rounds import ratio, spread
-from pq5lab.bench.figures.targets import Target
 from pq5lab.bench.session import Session
 from pq5lab.errors import LabError
 from pq5lab.programs import locations, process, zonetools
@@ -22,10 +21,8 @@ _ORIGIN = "large."
 _OURS = "pq5-signzone"
 _PEERS = {"dnssec-signzone": "bind9-utils", "ldns-signzone": "ldnsutils"}
 _MEASURES = {"cpu": "CPU", "wall": "Wall time", "megabytes": "Memory"}
-_NO_SLOWER = Target(1, at_most=True)
-_LINEAR = Target(12, at_most=True)
 _PAPER_RECORDS = 460_000
-_PAPER_MEGABYTES = Target(492, at_most=True)
+_PAPER_MEGABYTES = 492
 _LOAD_SECONDS = 3600
 
 
@@ -80,7 +77,7 @@ def _compare_signers(session: Session, timer: Path, keygen: Path) -> Iterator[It
         " which spares it verifying its output. ldns-signzone has one thread.",
     )
     if not session.quick:
-        yield _signing_targets(usage[small][_OURS], usage[large])
+        yield _signing_ratios(usage[small][_OURS], usage[large])
 
 
 def _measure(timer: Path, folder: Path, command: process.Command) -> _Usage:
@@ -90,21 +87,21 @@ def _measure(timer: Path, folder: Path, command: process.Command) -> _Usage:
     return _Usage(user + system, wall, kibibytes * 1024 / 1e6)
 
 
-def _signing_targets(small: list[_Usage], large: dict[str, list[_Usage]]) -> Table:
+def _signing_ratios(small: list[_Usage], large: dict[str, list[_Usage]]) -> Table:
     rows: list[list[Cell]] = []
     comparisons = [
-        (f"{_MEASURES[field]} ÷ {name}'s", field, large[name], _NO_SLOWER)
+        (f"{_MEASURES[field]} ÷ {name}'s", field, large[name])
         for name in large
         for field in ("cpu", "wall")
         if name != _OURS
     ]
     comparisons += [
-        (f"{_MEASURES[f]} for ten times the names", f, small, _LINEAR) for f in ("cpu", "megabytes")
+        (f"{_MEASURES[f]} for ten times the names", f, small) for f in ("cpu", "megabytes")
     ]
-    for title, field, base, target in comparisons:
+    for title, field, base in comparisons:
         figure = ratio(*([getattr(one, field) for one in side] for side in (large[_OURS], base)))
-        rows.append([title, figure, str(target), target.judge(figure)])
-    return Table(f"Targets for {_OURS}", ["Measure", "Ratio", "Target", "Verdict"], rows)
+        rows.append([title, figure])
+    return Table(f"{_OURS} compared", ["Measure", "Ratio"], rows)
 
 
 def _serving_memory(session: Session) -> Table:
@@ -118,7 +115,7 @@ def _serving_memory(session: Session) -> Table:
         [locations.staged("pq5-serve"), *listen, *zonetools.serve_arguments([zone])]
     )
 
-    def peak_after(moment: str, logged: str, judged: bool) -> list[Cell]:
+    def peak_after(moment: str, logged: str) -> list[Cell]:
         def has_logged() -> bool:
             server.check()
             return logged in server.log()
@@ -127,20 +124,17 @@ def _serving_memory(session: Session) -> Table:
         peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())
         if not peak:
             raise LabError("the kernel does not report peak memory")
-        megabytes = spread([int(peak[1]) * 1024 / 1e6])
-        return [moment, megabytes, _PAPER_MEGABYTES.judge(megabytes) if judged else None]
+        return [moment, int(peak[1]) * 1024 / 1e6]
 
-    rows = [peak_after("The first load", "listening on", judged=not session.quick)]
+    rows = [peak_after("The first load", "listening on")]
     server.signal(signal.SIGHUP)
-    rows.append(
-        peak_after("A reload, with both versions in memory", "reloaded 1 of 1", judged=False)
-    )
+    rows.append(peak_after("A reload, with both versions in memory", "reloaded 1 of 1"))
     server.stop()
     return Table(
         f"Peak memory of pq5-serve with {names:,} records before signing",
-        ["During", "MB", str(_PAPER_MEGABYTES)],
+        ["During", "MB"],
         rows,
         "P-256 signatures and proofs. Each record has a name of its own, and so an NSEC5 record,"
-        f" two signatures and a stored proof. The bound is the NSEC5 paper's for {_PAPER_RECORDS:,}"
-        " records, once loaded.",
+        f" two signatures and a stored proof. The NSEC5 paper's server took {_PAPER_MEGABYTES} MB"
+        f" for {_PAPER_RECORDS:,} records, once loaded.",
     )

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from pq5lab.bench.figures.results import Cell, Item, Lines, Table
 from pq5lab.bench.figures.rounds import ratio, spread
-from pq5lab.bench.figures.targets import Target
 from pq5lab.bench.session import Session
 from pq5lab.bench.setups import contenders
 from pq5lab.bench.setups.contenders import PQ5, STOCK, Costs
@@ -31,8 +30,6 @@ _SEEN_ONCE = {
     "P-384": "ecdsap384sha384",
     "RSA-2048": "rsasha256",
 }
-_AHEAD = Target(1, at_most=True)
-_NEAR = Target(1.05, at_most=True)
 
 
 def run(session: Session) -> Iterator[Item]:
@@ -41,11 +38,11 @@ def run(session: Session) -> Iterator[Item]:
     lifetimes = session.size([4, 15, 60], [2, 4, 8, 12, 15, 24, 48, 120, 240])
     session.plan(4 + len(_SEEN_ONCE) + len(lifetimes))
     tree = Hierarchy(session.lab)
-    rows = [_row(_zipf(session, tree), _AHEAD)]
-    rows += [_row(_seen_once(session, tree, name), _NEAR) for name in _SEEN_ONCE]
+    rows = [_row(_zipf(session, tree))]
+    rows += [_row(_seen_once(session, tree, name)) for name in _SEEN_ONCE]
     yield Table(
         "CPU per uncached answer",
-        ["Workload", f"{PQ5}, µs", f"{STOCK}, µs", "pq5 ÷ stock", "Target", "Verdict"],
+        ["Workload", f"{PQ5}, µs", f"{STOCK}, µs", "pq5 ÷ stock"],
         rows,
         "Every zone has its own KSK and ZSK. In the Zipf run the zone of rank r gets a share 1/r of"
         " the questions, after one question to every zone. For keys seen once, each question goes"
@@ -113,11 +110,10 @@ def _compare(
     return costs
 
 
-def _row(costs: Costs, target: Target) -> list[Cell]:
+def _row(costs: Costs) -> list[Cell]:
     title, _ = next(iter(costs))
     ours, theirs = costs[title, PQ5], costs[title, STOCK]
-    share = ratio(ours, theirs)
-    return [title, spread(ours), spread(theirs), share, str(target), target.judge(share)]
+    return [title, spread(ours), spread(theirs), ratio(ours, theirs)]
 
 
 def _rotation(costs: dict[int, dict[str, list[float]]]) -> Iterator[Item]:
@@ -125,10 +121,10 @@ def _rotation(costs: dict[int, dict[str, list[float]]]) -> Iterator[Item]:
     rows: list[list[Cell]] = []
     for uses, cost in costs.items():
         share = ratio(cost[PQ5], cost[_FORGETFUL])
-        rows.append([uses, *(spread(cost[name]) for name in names), share, _NEAR.judge(share)])
+        rows.append([uses, *(spread(cost[name]) for name in names), share])
     yield Table(
         "An attacker who rotates P-256 keys",
-        ["Answers per key", *(f"{n}, µs" for n in names), "Keeping ÷ not keeping", str(_NEAR)],
+        ["Answers per key", *(f"{n}, µs" for n in names), "Keeping ÷ not keeping"],
         rows,
         "Each key signs so many answers and is never seen again. Had its tables cost more than they"
         " saved, pq5 would be dearer than with its store of keys switched off.",

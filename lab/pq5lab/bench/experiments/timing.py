@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from pq5lab.bench.figures.results import Cell, Item, Table
 from pq5lab.bench.figures.rounds import ratio, spread
-from pq5lab.bench.figures.targets import Target
 from pq5lab.bench.probes import timing_log
 from pq5lab.bench.session import Session
 from pq5lab.bench.setups import contenders
@@ -29,7 +28,6 @@ _ZONES = {
 _BATCH = 600
 _SMALL_CACHES = "msg-cache-size: 32k\nrrset-cache-size: 64k\n"
 _LOGGING = "pq5 with the log"
-_TARGET = Target(1.03, at_most=True)
 
 
 def run(session: Session) -> Iterator[Item]:
@@ -41,11 +39,10 @@ def run(session: Session) -> Iterator[Item]:
             return
         workload = Workload(title, Expected(ad=site.signed), repeated(site.names, _BATCH))
         off, on = _measure(session, sites.tree.world(), workload)
-        share = ratio(on, off)
-        rows.append([title, spread(off), spread(on), share, _TARGET.judge(share)])
+        rows.append([title, spread(off), spread(on), ratio(on, off)])
     yield Table(
         "CPU per uncached answer",
-        ["Workload", "Log off, µs", "Log on, µs", "On ÷ off", str(_TARGET)],
+        ["Workload", "Log off, µs", "Log on, µs", "On ÷ off"],
         rows,
         "The log goes to a file, and writing it is counted. Unsigned answers are the worst case:"
         " they get a record too, and otherwise cost least.",

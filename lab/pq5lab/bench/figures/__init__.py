@@ -1,1 +1,1 @@
-"""Measurements as plain data: spreads, targets, and the tables and plots that hold them."""
+"""Measurements as plain data: spreads, and the tables and plots that hold them."""

@@ -5,20 +5,8 @@ from dataclasses import dataclass, field
 
 from pq5lab.bench.figures.rounds import Spread
 
-
-@dataclass(frozen=True)
-class Verdict:
-    """Whether a target was met. `text` replaces the plain word."""
-
-    met: bool
-    text: str = ""
-
-    def __str__(self) -> str:
-        return self.text or ("met" if self.met else "missed")
-
-
 Figure = float | Spread | None
-Cell = str | Verdict | Figure
+Cell = str | Figure
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Summaries of measurements that were repeated in rounds."""
 
-import math
 import statistics
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -14,11 +13,6 @@ class Spread:
     low: float
     high: float
     samples: list[float]
-
-    @property
-    def margin(self) -> float:
-        """Half of a rough 95% interval of the median: the notch of a box plot."""
-        return 1.58 * (self.high - self.low) / math.sqrt(len(self.samples))
 
 
 def spread(values: Iterable[float]) -> Spread:

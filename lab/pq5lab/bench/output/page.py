@@ -4,7 +4,7 @@ import base64
 from html import escape
 from importlib import resources
 
-from pq5lab.bench.figures.results import Cell, Item, Report, Section, Table, Verdict
+from pq5lab.bench.figures.results import Cell, Item, Report, Section, Table
 from pq5lab.bench.output import cells, plots
 
 _PAGE = """\
@@ -50,14 +50,8 @@ def render(report: Report) -> str:
 
 
 def _entry(section: Section) -> str:
-    tables = [item for item in section.items if isinstance(item, Table)]
-    met = [c.met for table in tables for row in table.rows for c in row if isinstance(c, Verdict)]
-    badge = ""
-    if section.error:
-        badge = _badge(Verdict(False, "failed"))
-    elif met:
-        badge = _badge(Verdict(all(met), f"{sum(met)} of {len(met)} targets met"))
-    return f'<li><a href="#{escape(section.name)}">{escape(section.title)}</a> {badge}</li>'
+    badge = ' <span class="failed">failed</span>' if section.error else ""
+    return f'<li><a href="#{escape(section.name)}">{escape(section.title)}</a>{badge}</li>'
 
 
 def _section(section: Section) -> str:
@@ -89,11 +83,5 @@ def _table(table: Table) -> str:
 
 
 def _cell(cell: Cell) -> str:
-    if isinstance(cell, Verdict):
-        return _badge(cell)
     text, spread = cells.parts(cell)
     return escape(text) + (f" <small>{spread}</small>" if spread else "")
-
-
-def _badge(verdict: Verdict) -> str:
-    return f'<span class="{"met" if verdict.met else "missed"}">{escape(str(verdict))}</span>'

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from pq5lab.bench.figures.results import Bars, Lines, Report, Section, Table, Verdict
+from pq5lab.bench.figures.results import Bars, Lines, Report, Section, Table
 from pq5lab.bench.figures.rounds import Spread
 from pq5lab.errors import LabError
 
@@ -19,7 +19,6 @@ _KINDS: dict[str, type] = {
     "bars": Bars,
     "lines": Lines,
     "spread": Spread,
-    "verdict": Verdict,
 }
 _NAMES = {kind: name for name, kind in _KINDS.items()}
 
@@ -50,6 +49,8 @@ def _encode(value: Any) -> dict[str, Any]:
 
 
 def _decode(members: dict[str, Any]) -> object:
+    if members.get("kind") == "verdict":  # pq5 0.1.0 wrote such cells
+        return members.get("text") or ("met" if members.get("met") else "missed")
     kind = _KINDS.get(str(members.get("kind")))
     if not kind:
         return members
