@@ -1,26 +1,25 @@
 # The zone tools and the name server.
 noinst_LIBRARIES += libpq5authority.a
 libpq5authority_a_SOURCES = \
-	authority/arrf/answer_cache.c authority/arrf/arrf_responder.c authority/arrf/cookie.c \
+	authority/arrf/answer_cache.c authority/arrf/cookie.c authority/arrf/responder.c \
 	authority/arrf/upstream.c authority/arrf/whole_answer.c \
 	authority/base/buffer.c authority/base/memory.c authority/base/options.c \
 	authority/base/output_file.c authority/base/parallel.c authority/base/report.c \
 	authority/base/text.c \
+	authority/chain/chain.c authority/chain/plan.c \
 	authority/keys/algorithms.c authority/keys/key.c authority/keys/paths.c \
 	authority/keys/private_file.c \
+	authority/net/query.c authority/net/responder.c \
 	authority/serve/answer.c authority/serve/denial.c authority/serve/nsec5_keys.c \
-	authority/serve/query.c authority/serve/responder.c authority/serve/response.c \
-	authority/serve/served_zone.c authority/serve/zone_responder.c \
-	authority/zone/bitmap.c authority/zone/chain.c authority/zone/chain_plan.c \
-	authority/zone/field_check.c authority/zone/generate.c \
-	authority/zone/index.c authority/zone/lexer.c authority/zone/name.c \
-	authority/zone/rdata_parse.c authority/zone/reader.c authority/zone/record.c \
-	authority/zone/rrsig.c authority/zone/rules.c authority/zone/slips.c authority/zone/type.c \
-	authority/zone/zone.c
+	authority/serve/response.c authority/serve/served_zone.c authority/serve/zone_responder.c \
+	authority/zone/bitmap.c authority/zone/index.c authority/zone/name.c authority/zone/rrsig.c \
+	authority/zone/rules.c authority/zone/slips.c authority/zone/type.c authority/zone/zone.c \
+	authority/zonefile/field_check.c authority/zonefile/generate.c authority/zonefile/lexer.c \
+	authority/zonefile/print.c authority/zonefile/rdata_parse.c authority/zonefile/reader.c
 if SK_DNSSEC
 libpq5authority_a_SOURCES += \
 	authority/sk/arguments.c authority/sk/keygen.c authority/sk/master_keys.c \
-	authority/sk/sk_responder.c
+	authority/sk/responder.c
 endif
 AUTHORITY_LIBS = libpq5authority.a $(SIGN_LIBS) $(LDNS_LIBS)
 
@@ -36,8 +35,8 @@ pq5_signzone_LDADD = $(AUTHORITY_LIBS)
 
 bin_PROGRAMS += pq5-serve
 pq5_serve_SOURCES = \
-	authority/serve/arguments.c authority/serve/listener.c authority/serve/main.c \
-	authority/serve/server.c authority/serve/tcp.c authority/serve/udp.c
+	authority/net/listener.c authority/net/server.c authority/net/tcp.c authority/net/udp.c \
+	authority/serve/arguments.c authority/serve/main.c
 pq5_serve_LDADD = $(AUTHORITY_LIBS) $(LIBEVENT_LIBS)
 
 bin_PROGRAMS += pq5-verify-zone

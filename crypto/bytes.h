@@ -53,4 +53,7 @@ static inline void pq5_write_u32(uint8_t *big_endian, uint32_t value)
 
 #define PQ5_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* For parsers and verifiers: to ignore their result is to trust bad input. */
+#define PQ5_MUST_USE __attribute__((warn_unused_result))
+
 #endif

@@ -15,7 +15,8 @@ typedef struct {
 pq5_arrf_cookie pq5_cookie_issue(const pq5_cookie_secret *secret,
                                  const struct sockaddr_storage *client, uint32_t now);
 
-bool pq5_cookie_is_valid(const pq5_cookie_secret *secret, const struct sockaddr_storage *client,
-                         uint32_t now, const pq5_arrf_cookie *cookie);
+PQ5_MUST_USE bool pq5_cookie_is_valid(const pq5_cookie_secret *secret,
+                                      const struct sockaddr_storage *client, uint32_t now,
+                                      const pq5_arrf_cookie *cookie);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef PQ5_AUTHORITY_ARRF_UPSTREAM_H
 #define PQ5_AUTHORITY_ARRF_UPSTREAM_H
 
-#include "authority/serve/responder.h"
+#include "authority/net/responder.h"
 
 /* NULL without memory. */
 pq5_responder *pq5_upstream_create(const struct sockaddr_storage *server, unsigned workers);

@@ -2,7 +2,7 @@
 #ifndef PQ5_AUTHORITY_ARRF_WHOLE_ANSWER_H
 #define PQ5_AUTHORITY_ARRF_WHOLE_ANSWER_H
 
-#include "authority/serve/responder.h"
+#include "authority/net/responder.h"
 #include "transport/arrf/wire.h"
 
 typedef struct {

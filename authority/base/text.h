@@ -6,13 +6,13 @@
 
 #define PQ5_TIME_TEXT_SIZE sizeof "YYYYMMDDHHMMSS"
 
-bool pq5_parse_decimal(const char *text, uint32_t max, uint32_t *value);
+PQ5_MUST_USE bool pq5_parse_decimal(const char *text, uint32_t max, uint32_t *value);
 
 /* Seconds, or a sum with the units w, d, h, m and s, such as 1h30m. */
-bool pq5_parse_duration(const char *text, uint32_t *seconds);
+PQ5_MUST_USE bool pq5_parse_duration(const char *text, uint32_t *seconds);
 
 /* RFC 4034 section 3.2: YYYYMMDDHHMMSS in UTC, or Unix seconds. */
-bool pq5_parse_time(const char *text, uint32_t *time);
+PQ5_MUST_USE bool pq5_parse_time(const char *text, uint32_t *time);
 const char *pq5_time_text(uint32_t time, char text[PQ5_TIME_TEXT_SIZE]);
 
 /* Times wrap around (RFC 4034 section 3.1.5). */
@@ -22,9 +22,9 @@ static inline bool pq5_time_is_before(uint32_t a, uint32_t b)
 }
 
 /* These append to `out`. Base32hex is unpadded, and written in lower case. */
-bool pq5_parse_base64(const char *text, pq5_buffer *out);
-bool pq5_parse_base32hex(const char *text, pq5_buffer *out);
-bool pq5_parse_hex(const char *text, pq5_buffer *out);
+PQ5_MUST_USE bool pq5_parse_base64(const char *text, pq5_buffer *out);
+PQ5_MUST_USE bool pq5_parse_base32hex(const char *text, pq5_buffer *out);
+PQ5_MUST_USE bool pq5_parse_hex(const char *text, pq5_buffer *out);
 void pq5_print_base64(pq5_buffer *out, pq5_bytes bytes);
 void pq5_print_base32hex(pq5_buffer *out, pq5_bytes bytes);
 void pq5_print_hex(pq5_buffer *out, pq5_bytes bytes);

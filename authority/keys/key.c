@@ -2,8 +2,9 @@
 
 #include "authority/base/output_file.h"
 #include "authority/keys/private_file.h"
-#include "authority/zone/reader.h"
 #include "authority/zone/rrsig.h"
+#include "authority/zonefile/print.h"
+#include "authority/zonefile/reader.h"
 
 #include <sys/stat.h>
 

@@ -27,8 +27,8 @@ void pq5_key_free(pq5_key *key);
 
 /* `base` may be the path of one of the files. Both report a failure, after which the key must still
  * be freed. The first reads only BASE.key, of either type. */
-bool pq5_key_read_public(pq5_key *key, const char *base);
-bool pq5_key_read(pq5_key *key, const char *base, uint16_t type);
+PQ5_MUST_USE bool pq5_key_read_public(pq5_key *key, const char *base);
+PQ5_MUST_USE bool pq5_key_read(pq5_key *key, const char *base, uint16_t type);
 
 /* Writes all of the files or none, and never replaces one. A key-signing key gets BASE.ds too. */
 bool pq5_key_write(const pq5_key *key, const char *base);

@@ -2,8 +2,8 @@
 
 #include "authority/base/memory.h"
 #include "authority/base/text.h"
-#include "authority/zone/lexer.h"
 #include "authority/zone/rrsig.h"
+#include "authority/zonefile/lexer.h"
 #include "dns/algorithm_map.h"
 
 #include <errno.h>

@@ -7,6 +7,6 @@
 void pq5_private_file_print(pq5_buffer *out, const pq5_key *key);
 
 /* Completes a key whose public half has been read, if the halves agree. Reports a failure. */
-bool pq5_private_file_read(pq5_key *key, const char *path);
+PQ5_MUST_USE bool pq5_private_file_read(pq5_key *key, const char *path);
 
 #endif

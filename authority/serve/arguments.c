@@ -1,6 +1,6 @@
 #include "authority/serve/arguments.h"
 
-#include "authority/arrf/arrf_responder.h"
+#include "authority/arrf/responder.h"
 #include "authority/base/memory.h"
 #include "authority/base/options.h"
 #include "authority/base/parallel.h"

@@ -3,7 +3,7 @@
 #define PQ5_AUTHORITY_SERVE_ARGUMENTS_H
 
 #include "authority/keys/paths.h"
-#include "authority/serve/server.h"
+#include "authority/net/server.h"
 #include "authority/sk/arguments.h"
 
 typedef struct {

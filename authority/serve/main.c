@@ -1,11 +1,11 @@
 /* pq5-serve: stacks the responders, starts the server and waits for signals. */
-#include "authority/arrf/arrf_responder.h"
+#include "authority/arrf/responder.h"
 #include "authority/arrf/upstream.h"
 #include "authority/base/memory.h"
 #include "authority/base/parallel.h"
 #include "authority/serve/arguments.h"
 #include "authority/serve/zone_responder.h"
-#include "authority/sk/sk_responder.h"
+#include "authority/sk/responder.h"
 
 #include <signal.h>
 

@@ -2,7 +2,7 @@
 #ifndef PQ5_AUTHORITY_SERVE_RESPONSE_H
 #define PQ5_AUTHORITY_SERVE_RESPONSE_H
 
-#include "authority/serve/query.h"
+#include "authority/net/query.h"
 #include "authority/zone/zone.h"
 
 #define PQ5_COMPRESSION_TARGETS 192

@@ -1,8 +1,8 @@
 #include "authority/serve/served_zone.h"
 
 #include "authority/base/parallel.h"
-#include "authority/zone/reader.h"
 #include "authority/zone/rules.h"
+#include "authority/zonefile/reader.h"
 
 typedef struct {
     pq5_served_zone *served;

@@ -2,8 +2,8 @@
 #ifndef PQ5_AUTHORITY_SERVE_SERVED_ZONE_H
 #define PQ5_AUTHORITY_SERVE_SERVED_ZONE_H
 
+#include "authority/chain/chain.h"
 #include "authority/serve/nsec5_keys.h"
-#include "authority/zone/chain.h"
 
 typedef struct {
     pq5_zone zone;

@@ -2,8 +2,8 @@
 #ifndef PQ5_AUTHORITY_SERVE_ZONE_RESPONDER_H
 #define PQ5_AUTHORITY_SERVE_ZONE_RESPONDER_H
 
+#include "authority/net/responder.h"
 #include "authority/serve/nsec5_keys.h"
-#include "authority/serve/responder.h"
 
 /* Borrows the paths. Reports a failure and gives NULL. */
 pq5_responder *pq5_zone_responder_create(char *const *paths, size_t count,

@@ -1,5 +1,5 @@
+#include "authority/chain/plan.h"
 #include "authority/sign/job.h"
-#include "authority/zone/chain_plan.h"
 
 /* Empty non-terminals stay, even those that lead only to unsigned delegations: without a record of
  * its own, such a name has no provable NODATA, and QNAME minimisation asks for just that. */

@@ -3,8 +3,8 @@
 #define PQ5_AUTHORITY_SIGN_JOB_H
 
 #include "authority/base/output_file.h"
+#include "authority/chain/chain.h"
 #include "authority/keys/key.h"
-#include "authority/zone/chain.h"
 
 typedef struct {
     const char *base;

@@ -1,8 +1,8 @@
 #include "authority/sign/job.h"
-#include "authority/zone/reader.h"
 #include "authority/zone/rrsig.h"
 #include "authority/zone/rules.h"
 #include "authority/zone/slips.h"
+#include "authority/zonefile/reader.h"
 
 #define MAX_TTL_WARNINGS 10
 

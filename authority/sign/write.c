@@ -2,6 +2,7 @@
 #include "authority/base/parallel.h"
 #include "authority/sign/job.h"
 #include "authority/zone/rrsig.h"
+#include "authority/zonefile/print.h"
 
 #define NAMES_PER_THREAD 256
 

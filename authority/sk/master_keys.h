@@ -15,7 +15,7 @@ typedef struct {
 } pq5_sk_zone_key;
 
 /* Reports a failure. */
-bool pq5_sk_zone_key_read(pq5_sk_zone_key *key, const char *path);
+PQ5_MUST_USE bool pq5_sk_zone_key_read(pq5_sk_zone_key *key, const char *path);
 
 /* Starts zeroed. */
 typedef struct {

@@ -2,8 +2,8 @@
 #ifndef PQ5_AUTHORITY_VERIFY_AUDIT_H
 #define PQ5_AUTHORITY_VERIFY_AUDIT_H
 
+#include "authority/chain/chain.h"
 #include "authority/keys/key.h"
-#include "authority/zone/chain.h"
 #include "dns/algorithm_map.h"
 
 #define PQ5_MAX_PRINTED_FINDINGS 100

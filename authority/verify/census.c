@@ -1,8 +1,8 @@
 /* Without the private NSEC5 key, no name can be matched with its hash. Still, the chain must have
  * as many records with a given wildcard flag and bitmap as there are names that call for them. */
+#include "authority/chain/plan.h"
 #include "authority/verify/audit.h"
 #include "authority/zone/bitmap.h"
-#include "authority/zone/chain_plan.h"
 
 typedef enum {
     REQUIRED_NAME,
@@ -66,7 +66,7 @@ void pq5_audit_census(pq5_audit *audit, const pq5_chain *chain)
     size_t count = 0;
     bool opt_out = false;
     for (size_t i = 0; i < chain->count; i++) {
-        pq5_link link = pq5_chain_link_at(chain, i);
+        pq5_link link = pq5_chain_link_of(chain, chain->nodes[i]);
         opt_out |= link.flags & PQ5_CHAIN_OPT_OUT;
         entries[count++] =
             (entry){link.bitmap, chain->nodes[i], LINK, link.flags & PQ5_NSEC5_WILDCARD};

@@ -22,7 +22,7 @@ static void check_link(pq5_audit *audit, const pq5_chain *chain, size_t index)
     uint16_t type = chain->parameters.type;
     pq5_findings *findings = &audit->findings;
     pq5_rrset rrset = pq5_node_rrset(chain->nodes[index], type);
-    pq5_link link = pq5_chain_link_at(chain, index);
+    pq5_link link = pq5_chain_link_of(chain, chain->nodes[index]);
     uint8_t known_flags = PQ5_CHAIN_OPT_OUT | (type == PQ5_TYPE_NSEC5 ? PQ5_NSEC5_WILDCARD : 0);
     if (rrset.count > 1)
         pq5_finding(findings, rrset.records + 1, "a name can have only one");

@@ -4,8 +4,8 @@
 #include "authority/base/text.h"
 #include "authority/keys/algorithms.h"
 #include "authority/verify/audit.h"
-#include "authority/zone/reader.h"
 #include "authority/zone/rules.h"
+#include "authority/zonefile/reader.h"
 
 #include <time.h>
 

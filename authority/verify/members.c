@@ -1,7 +1,7 @@
 /* Each name must have its link, with the right flags and types, and each link its name. */
+#include "authority/chain/plan.h"
 #include "authority/verify/audit.h"
 #include "authority/zone/bitmap.h"
-#include "authority/zone/chain_plan.h"
 
 static void compare_bitmaps(pq5_findings *findings, const pq5_record *record, pq5_bytes found,
                             const pq5_node *node)
@@ -41,8 +41,7 @@ static void match_member(pq5_audit *audit, const pq5_chain *chain, const pq5_cha
         pq5_name_set_lower(&owner, zone->apex);
     const pq5_node *found = pq5_chain_find(chain, pq5_name_bytes(&owner));
     const pq5_record *record = pq5_node_rrset(found, chain->parameters.type).records;
-    pq5_link link;
-    pq5_link_parse(record, &link);
+    pq5_link link = pq5_chain_link_of(chain, found);
     if (pq5_bytes_equal(found->name, pq5_name_bytes(&owner))) {
         present[found - zone->nodes] = present[member->node - zone->nodes] = true;
         compare(&audit->findings, record, &link, member->node);

@@ -37,7 +37,7 @@ int pq5_name_compare(pq5_bytes a, pq5_bytes b);
 int pq5_take_character(const char **text);
 
 /* Gives NULL, or what is wrong. An empty origin refuses relative names. Keeps letter case. */
-const char *pq5_name_parse(pq5_name *name, const char *text, pq5_bytes origin);
+PQ5_MUST_USE const char *pq5_name_parse(pq5_name *name, const char *text, pq5_bytes origin);
 
 /* A zone's name from a command line, in lower case. A bad one is a usage error. */
 void pq5_name_from_argument(pq5_name *name, const char *text);

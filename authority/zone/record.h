@@ -44,7 +44,4 @@ static inline uint16_t pq5_record_subject(const pq5_record *record)
     return record->type == LDNS_RR_TYPE_RRSIG ? pq5_read_u16(record->rdata) : record->type;
 }
 
-/* Appends one line of a zone file. */
-void pq5_record_print(pq5_buffer *out, const pq5_record *record, pq5_syntax syntax);
-
 #endif

@@ -26,8 +26,8 @@ uint8_t pq5_rrsig_labels(pq5_bytes owner);
 void pq5_rrsig_signed_data(pq5_buffer *out, const pq5_rrsig *rrsig, pq5_rrset rrset);
 
 /* The arithmetic alone. */
-pq5_verify_result pq5_rrsig_verify(const pq5_rrsig *rrsig, pq5_rrset rrset,
-                                   const pq5_scheme *scheme, pq5_bytes public_key);
+PQ5_MUST_USE pq5_verify_result pq5_rrsig_verify(const pq5_rrsig *rrsig, pq5_rrset rrset,
+                                                const pq5_scheme *scheme, pq5_bytes public_key);
 
 typedef struct {
     uint16_t flags, key_tag;

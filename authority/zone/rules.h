@@ -5,9 +5,9 @@
 #include "authority/zone/zone.h"
 
 /* Reports each breach, and gives their number. */
-size_t pq5_zone_check_rules(const pq5_zone *zone);
+PQ5_MUST_USE size_t pq5_zone_check_rules(const pq5_zone *zone);
 
 /* Reports a zone other than the expected one. */
-bool pq5_zone_check_apex(const pq5_zone *zone, pq5_bytes expected);
+PQ5_MUST_USE bool pq5_zone_check_apex(const pq5_zone *zone, pq5_bytes expected);
 
 #endif

@@ -19,7 +19,7 @@ typedef enum {
 } pq5_syntax;
 
 bool pq5_type_is_nsec5(uint16_t type);
-bool pq5_type_parse(const char *text, uint16_t *type);
+PQ5_MUST_USE bool pq5_type_parse(const char *text, uint16_t *type);
 const char *pq5_type_text(uint16_t type, pq5_syntax syntax, char text[PQ5_TYPE_TEXT_SIZE]);
 
 /* NULL for a type that has generic syntax only. */
@@ -37,6 +37,6 @@ typedef struct {
 bool pq5_field_next(pq5_field_walk *walk);
 
 /* Lowers the names in RDATA as RFC 4034 section 6.2 asks. False if the RDATA is malformed. */
-bool pq5_rdata_make_canonical(uint16_t type, pq5_buffer *rdata);
+PQ5_MUST_USE bool pq5_rdata_make_canonical(uint16_t type, pq5_buffer *rdata);
 
 #endif

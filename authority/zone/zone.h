@@ -49,7 +49,7 @@ void pq5_zone_remove(pq5_zone *zone, bool (*unwanted)(const pq5_record *, const 
 
 /* Sorts, drops duplicates and builds the nodes. Reports a zone without exactly one SOA, and
  * records outside it. */
-bool pq5_zone_index(pq5_zone *zone);
+PQ5_MUST_USE bool pq5_zone_index(pq5_zone *zone);
 void pq5_zone_free(pq5_zone *zone);
 
 pq5_place pq5_zone_place(const pq5_zone *zone, const pq5_record *record);

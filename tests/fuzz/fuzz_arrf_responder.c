@@ -4,7 +4,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-#include "authority/arrf/arrf_responder.h"
+#include "authority/arrf/responder.h"
 #include "tests/unit/support/transport_samples.h"
 
 #define SETTINGS_SIZE 3

@@ -1,8 +1,9 @@
 /* Any text as a zone file. What loads must print as text that loads to the same records. */
-#include "authority/zone/chain_plan.h"
-#include "authority/zone/reader.h"
+#include "authority/chain/plan.h"
 #include "authority/zone/rules.h"
 #include "authority/zone/slips.h"
+#include "authority/zonefile/print.h"
+#include "authority/zonefile/reader.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -64,8 +65,8 @@ static void check_round_trip(const pq5_zone *zone, pq5_syntax syntax)
 static void walk_chain(const pq5_zone *zone)
 {
     pq5_chain chain = pq5_chain_collect(zone, pq5_zone_chain_parameters(zone));
-    for (size_t i = 0; i < chain.count; i++)
-        pq5_chain_leads_on(&chain, i, zone->apex);
+    for (size_t i = 0; i < chain.count && pq5_chain_leads_on(&chain, i, zone->apex); i++)
+        continue;
     free(pq5_chain_plan_list(zone, chain.parameters).members);
     free(chain.nodes);
 }
@@ -87,7 +88,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     pq5_mute_reports();
     pq5_zone zone = {0};
     if (!may_include(data, size) && load(&zone, pq5_bytes_of(data, size))) {
-        pq5_zone_check_rules(&zone);
+        require(pq5_zone_check_rules(&zone) <= zone.record_count);
         pq5_zone_warn_of_slips(&zone);
         walk_chain(&zone);
         pq5_zone_remove(&zone, is_link, NULL);

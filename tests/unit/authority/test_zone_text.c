@@ -1,8 +1,8 @@
 /* Names, numbers and bitmaps of zone files, against the examples of the RFCs. */
 #include "authority/base/text.h"
+#include "authority/chain/chain.h"
 #include "authority/zone/bitmap.h"
-#include "authority/zone/chain.h"
-#include "authority/zone/generate.h"
+#include "authority/zonefile/generate.h"
 #include "tests/unit/support/support.h"
 
 static pq5_name name_of(const char *text)

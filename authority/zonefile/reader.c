@@ -1,0 +1,264 @@
+#include "authority/zonefile/reader.h"
+
+#include "authority/base/text.h"
+#include "authority/zone/rules.h"
+#include "authority/zonefile/generate.h"
+#include "authority/zonefile/rdata_parse.h"
+
+#include <errno.h>
+#include <strings.h>
+
+#define MAX_INCLUDE_DEPTH 16
+#define MAX_TTL INT32_MAX /* RFC 2181 section 8 */
+
+typedef enum {
+    TTL_UNKNOWN,
+    TTL_FROM_LAST_RECORD,
+    TTL_FROM_DIRECTIVE,
+} ttl_source;
+
+/* An included file works on a copy, so that its origin and owner end with it. */
+typedef struct {
+    pq5_zone *zone;
+    pq5_rdata_parser *parser;
+    pq5_name origin, owner;
+    uint32_t ttl;
+    ttl_source ttl_source;
+    unsigned depth;
+    uint16_t file;
+    pq5_entry entry;
+} zone_reader;
+
+static bool read_file(zone_reader *reader, const char *path);
+static bool read_record(zone_reader *reader);
+
+static bool parse_name(const zone_reader *reader, const char *text, pq5_name *name)
+{
+    pq5_name typed;
+    const char *problem = pq5_name_parse(&typed, text, pq5_name_bytes(&reader->origin));
+    if (problem)
+        return pq5_fail_at(reader->entry.place, "bad name '%.80s': %s", text, problem);
+    pq5_name_set_lower(name, pq5_name_bytes(&typed));
+    return true;
+}
+
+static bool parse_ttl(const zone_reader *reader, const char *text, uint32_t *ttl)
+{
+    return (pq5_parse_duration(text, ttl) && *ttl <= MAX_TTL) ||
+           pq5_fail_at(reader->entry.place, "'%.60s' is not a TTL from 0 to %d", text, MAX_TTL);
+}
+
+/* A relative path is looked for beside the including file, then in the working directory. */
+static char *locate_include(const char *including, const char *name)
+{
+    const char *slash = strrchr(including, '/');
+    if (name[0] != '/' && slash) {
+        char *beside = pq5_format("%.*s/%s", (int)(slash - including), including, name);
+        if (access(beside, F_OK) == 0)
+            return beside;
+        free(beside);
+    }
+    return pq5_format("%s", name);
+}
+
+static bool read_generated(zone_reader reader, pq5_buffer *line)
+{
+    pq5_place place = reader.entry.place;
+    pq5_lexer lexer = {.stream = pq5_allocated(fmemopen(line->data, line->size, "r")),
+                       .place = {place.file, place.line - 1}};
+    bool ok = pq5_lexer_next(&lexer, &reader.entry)
+                  ? read_record(&reader)
+                  : !lexer.failed && pq5_fail_at(place, "$GENERATE makes an empty line");
+    fclose(lexer.stream);
+    pq5_buffer_free(&lexer.text);
+    return ok;
+}
+
+static bool generate(const zone_reader *reader, const char *range_text)
+{
+    pq5_generate_range range;
+    if (!pq5_generate_range_parse(range_text, &range))
+        return pq5_fail_at(reader->entry.place,
+                           "'%.60s' is not a range START-STOP[/STEP] of at most %d values",
+                           range_text, PQ5_MAX_GENERATED);
+    pq5_buffer line = {0};
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < range.count; i++)
+        ok = pq5_generate_line(&line, reader->entry.tokens, range.start + i * range.step)
+                 ? read_generated(*reader, &line)
+                 : pq5_fail_at(reader->entry.place, "a ${...} is not ${OFFSET[,WIDTH[,d|o|x|X]]}");
+    pq5_buffer_free(&line);
+    return ok;
+}
+
+// NOLINTBEGIN(misc-no-recursion): bounded by MAX_INCLUDE_DEPTH
+
+static bool include_file(zone_reader *reader, const char *file, const char *origin)
+{
+    zone_reader inner = *reader;
+    if (++inner.depth > MAX_INCLUDE_DEPTH)
+        return pq5_fail_at(reader->entry.place,
+                           "$INCLUDE nests deeper than %d; does a file include itself?",
+                           MAX_INCLUDE_DEPTH);
+    if (origin && !parse_name(reader, origin, &inner.origin))
+        return false;
+    pq5_buffer name = {0};
+    bool ok = pq5_token_decode(file, &name) ||
+              pq5_fail_at(reader->entry.place, "bad file name '%.200s'", file);
+    char *path = locate_include(reader->entry.place.file, pq5_buffer_text(&name));
+    ok = ok && read_file(&inner, path);
+    reader->ttl = inner.ttl;
+    reader->ttl_source = inner.ttl_source;
+    free(path);
+    pq5_buffer_free(&name);
+    return ok;
+}
+
+static bool read_directive(zone_reader *reader)
+{
+    pq5_tokens *tokens = &reader->entry.tokens;
+    const char *directive = pq5_token_take(tokens);
+    const char *argument = pq5_token_take(tokens);
+    if (argument && tokens->count <= 1 && strcasecmp(directive, "$INCLUDE") == 0)
+        return include_file(reader, argument, pq5_token_take(tokens));
+    if (tokens->count >= 3 && strcasecmp(directive, "$GENERATE") == 0)
+        return generate(reader, argument);
+    if (argument && tokens->count == 0 && strcasecmp(directive, "$ORIGIN") == 0) {
+        /* With nothing to be relative to, a missing final dot has only one meaning. */
+        if (reader->origin.size == 0 && strcmp(argument, "@") != 0)
+            pq5_name_set_lower(&reader->origin, PQ5_ROOT_NAME);
+        return parse_name(reader, argument, &reader->origin);
+    }
+    if (argument && tokens->count == 0 && strcasecmp(directive, "$TTL") == 0) {
+        reader->ttl_source = TTL_FROM_DIRECTIVE;
+        return parse_ttl(reader, argument, &reader->ttl);
+    }
+    return pq5_fail_at(reader->entry.place,
+                       "unsupported or malformed %.60s; the directives are $ORIGIN NAME, "
+                       "$TTL SECONDS, $INCLUDE FILE [ORIGIN] and $GENERATE RANGE RECORD",
+                       directive);
+}
+
+static bool read_owner(zone_reader *reader)
+{
+    /* "# NS records" would make a delegation. */
+    const char *first = reader->entry.tokens.next;
+    if (strcmp(first, "#") == 0 || strcmp(first, "//") == 0)
+        return pq5_fail_at(reader->entry.place, "a comment starts with ';', not '%s'", first);
+    if (!reader->entry.indented)
+        return parse_name(reader, pq5_token_take(&reader->entry.tokens), &reader->owner);
+    if (reader->owner.size == 0)
+        reader->owner = reader->origin;
+    return reader->owner.size > 0 ||
+           pq5_fail_at(reader->entry.place, "the line is indented, but no owner name precedes it");
+}
+
+static bool is_data_type(uint16_t type)
+{
+    return type != 0 && type != LDNS_RR_TYPE_OPT && (type < 128 || type > LDNS_RR_TYPE_ANY);
+}
+
+static bool refuse_type(const zone_reader *reader, const char *text)
+{
+    if (ldns_get_rr_class_by_name(text) != 0)
+        return pq5_fail_at(reader->entry.place, "class %.60s: only IN is supported", text);
+    return pq5_fail_at(reader->entry.place, "'%.60s' is not a record type%s", text,
+                       reader->entry.indented ? " (an indented line has no owner name)" : "");
+}
+
+/* The TTL and the class are optional, and come in either order. */
+static bool read_through_type(zone_reader *reader, pq5_record *record, bool *has_ttl)
+{
+    for (const char *text; (text = pq5_token_take(&reader->entry.tokens));) {
+        if (!*has_ttl && isdigit((unsigned char)*text)) {
+            *has_ttl = true;
+            if (!parse_ttl(reader, text, &record->ttl))
+                return false;
+        } else if (strcasecmp(text, "IN") != 0 && strcasecmp(text, "CLASS1") != 0) {
+            return (pq5_type_parse(text, &record->type) && is_data_type(record->type)) ||
+                   refuse_type(reader, text);
+        }
+    }
+    return pq5_fail_at(reader->entry.place, "the record has no type");
+}
+
+/* RFC 2308 section 4, then RFC 1035's last stated TTL, then the SOA's minimum. */
+static uint32_t choose_ttl(zone_reader *reader, const pq5_record *record, bool has_ttl)
+{
+    uint32_t ttl = has_ttl ? record->ttl : reader->ttl;
+    if (!has_ttl && reader->ttl_source == TTL_UNKNOWN) {
+        if (record->type != LDNS_RR_TYPE_SOA)
+            return PQ5_DEFAULT_TTL;
+        ttl = pq5_read_u32(record->rdata + record->rdata_size - 4);
+        ttl = ttl <= MAX_TTL ? ttl : MAX_TTL;
+    }
+    if (reader->ttl_source != TTL_FROM_DIRECTIVE) {
+        reader->ttl_source = TTL_FROM_LAST_RECORD;
+        reader->ttl = ttl;
+    }
+    return ttl;
+}
+
+static bool read_record(zone_reader *reader)
+{
+    pq5_record record = {0};
+    bool has_ttl = false;
+    if (!read_owner(reader) || !read_through_type(reader, &record, &has_ttl))
+        return false;
+    if (record.type == LDNS_RR_TYPE_SOA && reader->origin.size == 0)
+        reader->origin = reader->owner;
+    pq5_rdata_parser *parser = reader->parser;
+    parser->tokens = reader->entry.tokens;
+    parser->origin = pq5_name_bytes(&reader->origin);
+    if (!pq5_rdata_parse(parser, record.type))
+        return pq5_fail_at(reader->entry.place, "bad %s record: %s", PQ5_TYPE_TEXT(record.type),
+                           parser->problem);
+    record = pq5_record_of(pq5_name_bytes(&reader->owner), record.type, record.ttl,
+                           pq5_buffer_bytes(&parser->rdata));
+    record.ttl = choose_ttl(reader, &record, has_ttl);
+    record.file = reader->file;
+    record.line = reader->entry.place.line;
+    /* Proofs belong to answers. Some signers store theirs in the zone; the server makes its own. */
+    if (record.type != PQ5_TYPE_NSEC5PROOF)
+        pq5_zone_add(reader->zone, record);
+    return true;
+}
+
+static bool read_file(zone_reader *reader, const char *path)
+{
+    pq5_zone *zone = reader->zone;
+    if (zone->file_count > UINT16_MAX)
+        return pq5_fail_at(reader->entry.place, "more than %d included files", UINT16_MAX);
+    pq5_lexer lexer = {.stream = fopen(path, "re")};
+    if (!lexer.stream)
+        return pq5_fail_at(reader->entry.place, "cannot read %s: %s", path, strerror(errno));
+    reader->file = (uint16_t)zone->file_count;
+    zone->files = pq5_grow(zone->files, zone->file_count, sizeof *zone->files);
+    lexer.place.file = zone->files[zone->file_count++] = pq5_format("%s", path);
+
+    bool ok = true;
+    while (ok && pq5_lexer_next(&lexer, &reader->entry))
+        ok = reader->entry.tokens.next[0] == '$' ? read_directive(reader) : read_record(reader);
+    fclose(lexer.stream);
+    pq5_buffer_free(&lexer.text);
+    return ok && !lexer.failed;
+}
+
+// NOLINTEND(misc-no-recursion)
+
+bool pq5_zone_read(pq5_zone *zone, const char *path, pq5_bytes origin)
+{
+    pq5_rdata_parser parser = {0};
+    zone_reader reader = {.zone = zone, .parser = &parser};
+    if (origin.size > 0)
+        pq5_name_set_lower(&reader.origin, origin);
+    bool ok = read_file(&reader, path);
+    pq5_rdata_parser_free(&parser);
+    return ok;
+}
+
+bool pq5_zone_load(pq5_zone *zone, const char *path, pq5_bytes origin)
+{
+    return pq5_zone_read(zone, path, origin) && pq5_zone_index(zone) &&
+           (origin.size == 0 || pq5_zone_check_apex(zone, origin));
+}
