@@ -6,7 +6,8 @@ static void on_answer(void *context, pq5_bytes answer);
 
 static void ask(pq5_whole_answer_fetch *fetch)
 {
-    (void)pq5_query_parse(fetch->request.message, &fetch->request.query);
+    if (!pq5_query_parse(fetch->request.message, &fetch->request.query))
+        fetch->request.query.error = LDNS_RCODE_FORMERR;
     fetch->source->respond(fetch->source, &fetch->request, (pq5_reply){on_answer, fetch});
 }
 

@@ -112,7 +112,8 @@ static admitted *admit(sk_responder *self, const pq5_request *request, pq5_reply
     }
     query->zone_size = shown.zone.size;
     query->plain.message = pq5_packet_bytes(&plain);
-    (void)pq5_query_parse(query->plain.message, &query->plain.query);
+    if (!pq5_query_parse(query->plain.message, &query->plain.query))
+        query->plain.query.error = LDNS_RCODE_FORMERR;
     return query;
 }
 
