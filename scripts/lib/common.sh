@@ -9,6 +9,7 @@ BUILD=$ROOT/build
 ACCOUNT_HOME=$(getent passwd "$(id -u)" | cut -d: -f6 || true)
 export HOME=${HOME:-$ACCOUNT_HOME}
 CACHE=$(realpath -m "${PQ5_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/pq5}")
+VECTORS=$(realpath -m "${PQ5_VECTORS:-$ROOT/../shared/vectors}")
 JOBS=${PQ5_JOBS:-$(nproc)}
 PATH=$PATH:/usr/sbin:/sbin
 

@@ -98,18 +98,13 @@ path = "Cargo.toml"
 [dependencies]
 oqs-sys = { version = "=$LIBOQS_CRATE_VERSION", default-features = false }
 END
-    cargo fetch
+    cargo fetch || exit
     cp "$(find "${CARGO_HOME:-$HOME/.cargo}/registry/cache" -name "$1" -print -quit)" .
 )
 
-liboqs_from_git() {
-    GIT_TERMINAL_PROMPT=0 git clone -q --depth 1 --branch "$LIBOQS_VERSION" "$LIBOQS_GIT" \
-        "$SCRATCH/liboqs"
-}
-
-# The last resort, since it is large. Debian 12's plain cargo needs git's host for its index.
-install_cargo() {
-    command -v apt-cache >/dev/null && ! command -v cargo >/dev/null || return 1
+need_cargo() {
+    command -v cargo >/dev/null && return
+    # Debian 12's plain cargo needs git's host for its index.
     if [[ $(apt-cache show cargo-web 2>/dev/null) ]]; then
         need_packages cargo-web
     else
@@ -119,23 +114,16 @@ install_cargo() {
 
 # Puts the checked source of liboqs in $SCRATCH/liboqs.
 unpack_liboqs() {
-    local name=oqs-sys-$LIBOQS_CRATE_VERSION+liboqs-$LIBOQS_VERSION.crate crate commit
+    local name=oqs-sys-$LIBOQS_CRATE_VERSION+liboqs-$LIBOQS_VERSION.crate crate
     crate=$(find_local "$LIBOQS_CRATE_SHA256" "$name")
     if [[ ! $crate ]]; then
         say "downloading liboqs $LIBOQS_VERSION"
-        if liboqs_from_cargo "$name" >"$SCRATCH/log" 2>&1; then
-            crate=$(keep_download "$SCRATCH/$name" "$LIBOQS_CRATE_SHA256")
-        elif liboqs_from_git >>"$SCRATCH/log" 2>&1; then
-            commit=$(git -C "$SCRATCH/liboqs" rev-parse HEAD)
-            [[ $commit == "$LIBOQS_COMMIT" ]] ||
-                die "wrong commit for liboqs $LIBOQS_VERSION: expected $LIBOQS_COMMIT, found $commit"
-            return
-        elif install_cargo && liboqs_from_cargo "$name" >>"$SCRATCH/log" 2>&1; then
-            crate=$(keep_download "$SCRATCH/$name" "$LIBOQS_CRATE_SHA256")
-        else
+        need_cargo
+        if ! liboqs_from_cargo "$name" >"$SCRATCH/log" 2>&1; then
             tail -n 8 "$SCRATCH/log" >&2
-            die "could not download $name with cargo, nor tag $LIBOQS_VERSION of $LIBOQS_GIT"
+            die "could not download $name with cargo; PQ5_OFFLINE can name a folder that has it"
         fi
+        crate=$(keep_download "$SCRATCH/$name" "$LIBOQS_CRATE_SHA256")
     fi
     tar -xzf "$crate" -C "$SCRATCH" --strip-components=1 --no-same-owner
 }

@@ -5,23 +5,16 @@ PATCHES=$ROOT/iterator-patches
 
 unpack_unbound() {
     local tarball
-    tarball=$(unbound_tarball "$1" "$2")
+    tarball=$(unbound_tarball "$UNBOUND_VERSION" "$UNBOUND_SHA256")
     tar -xzf "$tarball" -C "$PRISTINE" --strip-components=1 --no-same-owner
     # Always made anew by flex and bison, so that no stale copy can hide a patched grammar.
     rm "$PRISTINE"/util/{configlexer.c,configparser.c,configparser.h}
 }
 
-# need_pristine [VERSION]: sets PRISTINE to the unpacked release in the cache.
+# Sets PRISTINE to the unpacked release in the cache.
 need_pristine() {
-    local pin
-    for pin in "${UNBOUND_RELEASES[@]}"; do
-        if [[ -z ${1:-} || $pin == "$1":* ]]; then
-            PRISTINE=$CACHE/unbound-${pin%:*}-$(echo "$pin" | digest)
-            once "$PRISTINE" unpack_unbound "${pin%:*}" "${pin#*:}"
-            return
-        fi
-    done
-    die "Unbound $1 is not pinned; scripts/pins has: ${UNBOUND_RELEASES[*]%:*}"
+    PRISTINE=$CACHE/unbound-$UNBOUND_VERSION-$(echo "$UNBOUND_VERSION:$UNBOUND_SHA256" | digest)
+    once "$PRISTINE" unpack_unbound
 }
 
 # The numbers in the patches' names give their order.

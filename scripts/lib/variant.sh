@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034
 # The options of scripts/build, which scripts/test takes too, and the folders that they choose.
 
-stock='' sanitizer='' openssl='' liboqs='' release='' name='' prefix='' variant='' last_patch=''
+stock='' sanitizer='' openssl='' liboqs='' name='' prefix='' variant='' last_patch=''
 sk_dnssec=''
 targets=() words=() build_options=() pq5_flags=()
 # Debian's choices, but for the Python module, systemd and TCP Fast Open.
@@ -24,7 +24,6 @@ set_option() {
         liboqs=$2
         [[ $2 == system ]] || liboqs=$(realpath "$2")
         ;;
-    --unbound) release=$2 ;;
     --name)
         [[ $2 =~ ^[[:alnum:]][[:alnum:]._-]*$ && ! $2 =~ ^(work|dist|patch-tree)$ ]] ||
             die "$1: '$2' cannot name a folder in build/"
@@ -36,7 +35,7 @@ set_option() {
 
 # Leaves what is no option in words, and the options as they came in build_options.
 parse_arguments() {
-    local valued='--(sanitize|openssl|with-ssl|liboqs|unbound|name|prefix)'
+    local valued='--(sanitize|openssl|with-ssl|liboqs|name|prefix)'
     while (($#)); do
         if [[ $1 =~ ^$valued= ]]; then
             set_option "${1%%=*}" "${1#*=}"
@@ -70,7 +69,7 @@ parse_arguments() {
 
 choose_folders() {
     local parts
-    read -ra parts <<<"$stock $sanitizer ${openssl:+openssl} $variant $release ${prefix:+install}"
+    read -ra parts <<<"$stock $sanitizer ${openssl:+openssl} $variant ${prefix:+install}"
     name=${name:-$(IFS=- && echo "${parts[*]:-stage}")}
     WORK=$BUILD/work/$name
     STAGE=$BUILD/$name

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import tarfile
 import tempfile
 import unittest
@@ -14,19 +15,13 @@ from support import CHECKOUT
 
 NEW = "99.0.0"
 
-NEED_LIBOQS = """\
+UNPACK_LIBOQS = """\
 #!/bin/bash
 . "$(dirname "$0")/lib/common.sh"
-for part in packages download liboqs; do . "$ROOT/scripts/lib/$part.sh"; done
-need_liboqs
-echo "$LIBOQS_PREFIX"
+for part in packages download; do . "$ROOT/scripts/lib/$part.sh"; done
+show() { unpack_liboqs; cat "$SCRATCH/liboqs/oqs.h"; }
+once "$CACHE/$1" show
 """
-TINY_LIBOQS = {
-    "CMakeLists.txt": "cmake_minimum_required(VERSION 3.13)\nproject(oqs NONE)\n"
-    "install(FILES oqs.h DESTINATION include/oqs)\n",
-    "oqs.h": "tagged",
-    "tests/ACVP_Vectors/ML-DSA-sigVer-FIPS204/vectors.json": "{}",
-}
 
 
 class ScriptsTestCase(unittest.TestCase):
@@ -52,16 +47,16 @@ class ScriptsTestCase(unittest.TestCase):
 
 
 class UnboundReleases(ScriptsTestCase):
-    def new_release(self, edit=str, version=NEW):
+    def new_release(self, edit=str):
         """The current source, with val_secalgo.c edited. Gives the tarball's hash."""
-        source = self.offline / version
+        source = self.offline / NEW
         skipped = shutil.ignore_patterns("testdata", "contrib", ".complete")
         shutil.copytree(os.environ["PQ5_UNBOUND_SOURCE"], source, ignore=skipped)
         for generated in ("configlexer.c", "configparser.c", "configparser.h"):
             (source / "util" / generated).touch()
         edited = source / "validator/val_secalgo.c"
         edited.write_text(edit(edited.read_text()))
-        tarball = self.offline / f"unbound-{version}.tar.gz"
+        tarball = self.offline / f"unbound-{NEW}.tar.gz"
         with tarfile.open(tarball, "w:gz", compresslevel=0) as archive:
             archive.add(source, "unbound")
         return hashlib.sha256(tarball.read_bytes()).hexdigest()
@@ -73,7 +68,7 @@ class UnboundReleases(ScriptsTestCase):
         self.assertNothingLeft()
 
     def test_a_wrong_hash_is_named(self):
-        version = self.pins.read_text().split("UNBOUND_RELEASES=(")[1].split(":")[0].strip()
+        version = re.search(r"UNBOUND_VERSION=(.*)", self.pins.read_text())[1]
         (self.offline / f"unbound-{version}.tar.gz").write_text("not Unbound")
         done = self.script("build")
         self.assertEqual(done.returncode, 1)
@@ -88,8 +83,7 @@ class UnboundReleases(ScriptsTestCase):
         done = self.script("update-unbound", NEW, digest, "unit")
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertIn("tests: unit", done.stderr)
-        current = before.split("UNBOUND_RELEASES=(\n")[1].splitlines()[0]
-        self.assertIn(f"(\n    {NEW}:{digest}\n{current}\n)", self.pins.read_text())
+        self.assertIn(f"UNBOUND_VERSION={NEW}\nUNBOUND_SHA256={digest}\n", self.pins.read_text())
 
     def test_an_update_stops_at_a_new_use_of_nsec3(self):
         use = "int is_hashed(int t)\n{\n\treturn t == LDNS_RR_TYPE_NSEC3;\n}\n"
@@ -99,91 +93,96 @@ class UnboundReleases(ScriptsTestCase):
         self.assertIn("validator/val_secalgo.c:is_hashed", done.stderr)
         self.assertNotIn("tests:", done.stderr)
 
-    def test_an_update_refreshes_a_patch_that_then_fits_both_releases(self):
-        old = "98.0.0"
-        pin = f"{old}:{self.new_release(version=old)}"
-        self.pins.write_text(re.sub(r"[\d.]+:\w{64}", pin, self.pins.read_text()))
+    def test_an_update_refreshes_a_patch_whose_context_changed(self):
         series = "".join(map(Path.read_text, sorted(self.copy.glob("iterator-patches/*.patch"))))
         outer_context = re.search(r"\+\+\+ b/validator/val_secalgo.c\n@@.*\n (.+\n)", series)[1]
         digest = self.new_release(lambda text: text.replace(outer_context, "REWORDED\n", 1))
 
         done = self.script("update-unbound", NEW, digest)
         self.assertEqual(done.returncode, 0, done.stderr)
-        self.assertNotIn("warning", done.stderr)
         (name,) = re.findall(r"refreshed (\S+)", done.stderr)
         before, after = (
             (top / "iterator-patches" / name).read_text() for top in (CHECKOUT, self.copy)
         )
         self.assertIn("REWORDED", after)
         self.assertEqual(after.partition("--- a/")[0], before.partition("--- a/")[0])
-        for version in (NEW, old):
-            done = self.script("patch-tree", "check", version)
-            self.assertEqual(done.returncode, 0, done.stderr)
 
 
-class LiboqsFromGit(ScriptsTestCase):
-    """Cargo fails, and a local repository stands in for that of liboqs's makers."""
+class LiboqsCrate(ScriptsTestCase):
+    """A script stands in for cargo, and a tiny crate for that of liboqs's makers."""
+
+    NAME = f"oqs-sys-{NEW}+liboqs-{NEW}.crate"
 
     def setUp(self):
         super().setUp()
-        tools, self.origin = self.folder / "bin", self.folder / "liboqs"
-        self.write(tools / "cargo", "#!/bin/sh\nexit 1\n").chmod(0o755)
-        self.write(self.copy / "scripts/need-liboqs", NEED_LIBOQS).chmod(0o755)
+        self.crate, header = self.folder / self.NAME, self.folder / "oqs.h"
+        header.write_text("from the crate")
+        with tarfile.open(self.crate, "w:gz") as archive:
+            archive.add(header, "oqs-sys/liboqs/oqs.h")
+        with self.pins.open("a") as pins:
+            pins.write(f"LIBOQS_VERSION={NEW}\nLIBOQS_CRATE_VERSION={NEW}\n")
+            pins.write(f"LIBOQS_CRATE_SHA256={hashlib.sha256(self.crate.read_bytes()).hexdigest()}")
+        fetched = "$HOME/.cargo/registry/cache"
+        cargo = f"#!/bin/sh\nmkdir -p {fetched} && mv {self.crate} {fetched}\n"
+        for path, text in [("cargo", cargo), ("pq5/scripts/unpack", UNPACK_LIBOQS)]:
+            (self.folder / path).write_text(text)
+            (self.folder / path).chmod(0o755)
         self.env = {
-            "PATH": f"{tools}:{os.environ['PATH']}",
+            "PATH": f"{self.folder}:{os.environ['PATH']}",
             "HOME": str(self.folder),
             "PQ5_CACHE": str(self.cache),
         }
-        for name, text in TINY_LIBOQS.items():
-            self.write(self.origin / name, text)
-        self.git("init")
-        pinned = self.commit()
-        self.git("tag", "-m", "release", NEW)
-        self.write(self.origin / "oqs.h", "later")
-        self.later = self.commit()
-        with self.pins.open("a") as pins:
-            pins.write(f"LIBOQS_GIT={self.origin.as_uri()}\n")
-            pins.write(f"LIBOQS_VERSION={NEW}\nLIBOQS_COMMIT={pinned}\n")
-
-    def write(self, path, text):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text)
-        return path
-
-    def git(self, *arguments):
-        command = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org", *arguments]
-        return subprocess.check_output(
-            command, cwd=self.origin, env=self.env, stderr=subprocess.DEVNULL, text=True
-        ).strip()
-
-    def commit(self):
-        self.git("add", ".")
-        self.git("commit", "-m", "change")
-        return self.git("rev-parse", "HEAD")
 
     def assertRefused(self, message):
-        done = self.script("need-liboqs")
+        done = self.script("unpack", "a")
         self.assertEqual(done.returncode, 1)
         self.assertRegex(done.stderr, message)
         self.assertNothingLeft()
 
-    def test_the_pinned_commit_is_built_once(self):
-        done = self.script("need-liboqs")
-        self.assertEqual(done.returncode, 0, done.stderr)
-        prefix = Path(done.stdout.strip())
-        self.assertEqual((prefix / "include/oqs/oqs.h").read_text(), "tagged")
-        self.assertTrue((prefix / "share/acvp/ML-DSA-sigVer-FIPS204/vectors.json").exists())
-        self.assertEqual([path for path in self.cache.iterdir() if path.is_dir()], [prefix])
-        self.git("tag", "--delete", NEW)
-        self.assertEqual(self.script("need-liboqs").stdout, done.stdout)
+    def test_it_is_downloaded_once(self):
+        for folder in "ab":
+            done = self.script("unpack", folder)
+            self.assertEqual(done.stdout, "from the crate", done.stderr)
 
-    def test_a_tag_that_has_moved_is_refused(self):
-        self.git("tag", "--force", NEW)
-        self.assertRefused(f"wrong commit for liboqs {NEW}: expected .*, found {self.later}")
+    def test_an_offline_folder_needs_no_cargo(self):
+        self.crate.rename(self.offline / self.NAME)
+        self.env["PQ5_OFFLINE"] = str(self.offline)
+        self.assertEqual(self.script("unpack", "a").stdout, "from the crate")
 
-    def test_a_missing_tag_is_named(self):
-        self.git("tag", "--delete", NEW)
-        self.assertRefused(f"could not download oqs-sys.* nor tag {NEW} of file:")
+    def test_another_crate_is_refused(self):
+        self.crate.write_text("not liboqs")
+        self.assertRefused("wrong SHA-256 for the download of oqs-sys")
+
+    def test_a_failed_download_is_named(self):
+        self.crate.unlink()
+        self.assertRefused("could not download oqs-sys.* with cargo")
+
+
+class Skips(unittest.TestCase):
+    """What tests/run.py makes of a program that skips."""
+
+    def test_missing_vectors_fail_ci_only_where_their_folder_exists(self):
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        program, absent = folder / "program", folder / "absent"
+        for vectors, missing, status in [
+            (absent, absent / "a.json", 0),
+            (folder, folder / "a.json", 1),
+            (absent, "something else", 1),
+        ]:
+            lines = f"SKIPPED tests: missing {missing}\n1 passed, 0 failed, 1 skipped"
+            program.write_text(f"#!/bin/sh\necho '{lines}'\n")
+            program.chmod(0o755)
+            command = [sys.executable, CHECKOUT / "tests/run.py", "--jobs=1", "--unit", program]
+            for policy in ("features", "none"):
+                done = subprocess.run(
+                    [*command, "--logs", folder / "logs"],
+                    env={**os.environ, "PQ5_VECTORS": str(vectors), "PQ5_SKIPS": policy},
+                    capture_output=True,
+                    text=True,
+                    check=False,
+                )
+                self.assertEqual(done.returncode, status, done.stdout)
+                self.assertRegex(done.stdout, f"(skipped|may not skip): tests: missing {missing}")
 
 
 class DebianControl(unittest.TestCase):
