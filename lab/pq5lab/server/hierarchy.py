@@ -22,6 +22,7 @@ class World:
     root: Endpoint
     anchors: list[str] = field(default_factory=list)  # DS or DNSKEY records, one to a line
     stubs: dict[str, Endpoint] = field(default_factory=dict)
+    managed: dict[str, list[str]] = field(default_factory=dict)  # DNSKEYs for RFC 5011, by zone
 
     @property
     def hints(self) -> str:

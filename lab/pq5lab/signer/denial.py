@@ -68,21 +68,25 @@ class Nsec(Denial):
 
 
 class Nsec3(Denial):
-    """Without salt or extra iterations, as RFC 9276 asks."""
+    """By default without salt or extra iterations, as RFC 9276 asks."""
 
-    def __init__(self, opt_out: bool = False) -> None:
+    def __init__(self, opt_out: bool = False, salt: bytes = b"", iterations: int = 0) -> None:
         self.opt_out = opt_out
+        self.salt = salt
+        self.iterations = iterations
 
     def position(self, name: Name) -> Position:
-        return (base64.b32hexdecode(dns.dnssec.nsec3_hash(name, None, 0, 1)),)
+        return (base64.b32hexdecode(dns.dnssec.nsec3_hash(name, self.salt, self.iterations, 1)),)
 
     def record(self, link: Link) -> RRset:
-        fields = (1, link.flags & OPT_OUT, 0, b"", link.following[0], _bitmap(link.types).windows)
+        hashing = (1, link.flags & OPT_OUT, self.iterations, self.salt)
+        fields = (*hashing, link.following[0], _bitmap(link.types).windows)
         rdata = dns.rdtypes.ANY.NSEC3.NSEC3(dns.rdataclass.IN, dns.rdatatype.NSEC3, *fields)
         return dns.rrset.from_rdata(_hashed_owner(link), link.ttl, rdata)
 
     def apex_records(self, apex: Name, ttl: int) -> list[RRset]:
-        return records.parse("@ NSEC3PARAM 1 0 0 -", apex, ttl)
+        salt = self.salt.hex() or "-"
+        return records.parse(f"@ NSEC3PARAM 1 0 {self.iterations} {salt}", apex, ttl)
 
 
 class Nsec5(Denial):

@@ -40,14 +40,15 @@ class Key:
         number: int | None = None,
         flags: int = 257,
         pair: KeyPair | None = None,
+        protocol: int = 3,
     ) -> None:
         self.scheme = SCHEMES[scheme]
         self.number = self.scheme.number if number is None else number
         self.pair = pair or self.scheme.generate()
         self.dnskey = DNSKEY(
-            dns.rdataclass.IN, dns.rdatatype.DNSKEY, flags, 3, self.number, self.pair.public
+            dns.rdataclass.IN, dns.rdatatype.DNSKEY, flags, protocol, self.number, self.pair.public
         )
-        self._rdata = struct.pack("!HBB", flags, 3, self.number) + self.pair.public
+        self._rdata = struct.pack("!HBB", flags, protocol, self.number) + self.pair.public
         self.tag = records.key_tag(self._rdata)
         self._signatures: dict[bytes, bytes] = {}
 

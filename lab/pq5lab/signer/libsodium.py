@@ -1,12 +1,15 @@
-"""libsodium's Edwards25519 group."""
+"""libsodium's Edwards25519 group: the system's, or the copy that pip installs with PyNaCl."""
 
 import ctypes
 import ctypes.util
 import functools
+import importlib
+import importlib.util
 
 from pq5lab.errors import LabError
 
 ORDER = 2**252 + 27742317777372353535851937790883648493
+_HAS_PYNACL = importlib.util.find_spec("nacl") is not None
 IDENTITY = (1).to_bytes(32, "little")
 
 
@@ -21,6 +24,11 @@ def _library() -> ctypes.CDLL:
 
 
 def _call(function: str, *arguments: bytes) -> bytes:
+    if _HAS_PYNACL:
+        try:
+            return bytes(getattr(importlib.import_module("nacl.bindings"), function)(*arguments))
+        except RuntimeError:
+            raise ValueError("not a usable Edwards25519 point") from None
     output = ctypes.create_string_buffer(32)
     if getattr(_library(), function)(output, *arguments) != 0:
         raise ValueError("not a usable Edwards25519 point")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from pq5lab.signer import classical, liboqs, openssl
+from pq5lab.signer import classical, liboqs, openssl, wheels
 
 
 class KeyPair(Protocol):
@@ -26,6 +26,16 @@ class Scheme:
 
     @property
     def available(self) -> bool:
+        return self._is_native or wheels.has(self.name)
+
+    @property
+    def remedy(self) -> str:
+        """How to make the scheme available."""
+        native = "put OpenSSL 3.5 in PATH" if self.openssl_name else "name a liboqs in PQ5_LIBOQS"
+        return f"{native}, or {wheels.REMEDY}" if wheels.offers(self.name) else native
+
+    @property
+    def _is_native(self) -> bool:
         if self.openssl_name:
             return openssl.has(self.openssl_name)
         return self.oqs_name is None or liboqs.has(self.oqs_name)
@@ -35,6 +45,8 @@ class Scheme:
         return self.name.startswith(("sphincs", "slhdsa"))
 
     def generate(self, rsa_bits: int = 2048) -> KeyPair:
+        if not self._is_native and wheels.has(self.name):
+            return wheels.generate(self.name)
         if self.openssl_name:
             return openssl.KeyPair(self.openssl_name, self.key_size)
         if self.oqs_name:

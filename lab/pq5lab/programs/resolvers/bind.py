@@ -37,8 +37,10 @@ class Bind(Daemon):
         # named listens only on addresses that an interface lists.
         super().__init__(lab, "named", Endpoint("127.0.0.1", free_port()))
         self.write("root.hints", world.hints)
+        anchors = [_anchor(record, "static") for record in world.anchors]
+        anchors += [_anchor(key, "initial") for keys in world.managed.values() for key in keys]
         config = _CONFIG.format(
-            anchors=" ".join(map(_anchor, world.anchors)),
+            anchors=" ".join(anchors),
             directory=self.directory,
             port=world.root.port,
             endpoint=self.endpoint,
@@ -53,7 +55,7 @@ class Bind(Daemon):
         return " running\n" in self.log()
 
 
-def _anchor(record: str) -> str:
+def _anchor(record: str, lifetime: str) -> str:
     owner, _, _, rdtype, *fields = record.split()
-    kind = "static-ds" if rdtype == "DS" else "static-key"
+    kind = f"{lifetime}-ds" if rdtype == "DS" else f"{lifetime}-key"
     return f'"{owner}" {kind} {" ".join(fields[:3])} "{"".join(fields[3:])}";'

@@ -35,6 +35,9 @@ class Knot(Daemon):
         super().__init__(lab, "kresd")
         self.write("root.hints", world.hints)
         anchors = "".join(f"trust_anchors.add('{anchor}')\n" for anchor in world.anchors)
+        for zone, keys in world.managed.items():
+            file = self.write(f"{zone}keys", "\n".join([*keys, ""]))
+            anchors += f"trust_anchors.add_file('{file}')\n"
         config = f"{_CONFIG.format(endpoint=self.endpoint)}{anchors}{options}\n"
         binary = binary or locations.system("kresd")
         self.command = [binary, "-n", "-c", self.write("kresd.conf", config), self.directory]

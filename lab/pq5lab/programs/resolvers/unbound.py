@@ -55,6 +55,8 @@ class Unbound(Daemon):
         self.world = world
         self.binary = binary or locations.staged("unbound")
         self.config = self.directory / "unbound.conf"
+        for zone, keys in world.managed.items():
+            self.write(f"{zone}keys", "\n".join([*keys, ""]))
         self.configure(options)
         self.command = [self.binary, "-d", "-c", self.config]
         self.start()
@@ -65,6 +67,8 @@ class Unbound(Daemon):
         base = _BASE.format(endpoint=self.endpoint, directory=self.directory)
         if not self.lab.isolated:
             base += "outgoing-interface: 127.0.0.1\n"
+        for zone in self.world.managed:
+            base += f'auto-trust-anchor-file: "{self.directory}/{zone}keys"\n'
         self.config.write_text(f"{base}{world_options(self.world)}{options}\n")
 
     def control(self, *arguments: str, stdin: str = "", check: bool = True) -> str:
