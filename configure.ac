@@ -45,6 +45,10 @@ AC_ARG_WITH([liboqs],
            [AC_SUBST([LIBOQS_ARCHIVE], [$withval/lib/liboqs.a])])
      AC_SUBST([ACVP_DIR], [$withval/share/acvp])])
 PKG_CHECK_MODULES([LIBOQS], [liboqs])
+liboqs_version=$(echo OQS_VERSION_TEXT |
+    $CC -E -P $LIBOQS_CFLAGS -imacros oqs/oqsconfig.h - | tr -d '"\n ')
+AS_VERSION_COMPARE([$liboqs_version], [0.12],
+    [AC_MSG_ERROR([pq5 needs liboqs 0.12 or later, not '$liboqs_version': earlier releases have a draft of ML-DSA under its name])])
 AM_CONDITIONAL([STATIC_LIBOQS], [test -n "$LIBOQS_ARCHIVE"])
 
 PKG_CHECK_MODULES([SODIUM], [libsodium])

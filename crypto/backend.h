@@ -18,7 +18,8 @@ typedef struct {
 typedef struct {
     /* Sets *prepared and gives VALID, or gives BAD_KEY or ERROR. Must copy what it keeps of key.
      * parameter is that of the scheme's row, and NULL for a VRF. */
-    pq5_verify_result (*prepare)(const char *parameter, pq5_bytes key, void **prepared);
+    PQ5_MUST_USE pq5_verify_result (*prepare)(const char *parameter, pq5_bytes key,
+                                              void **prepared);
     size_t (*memory)(const void *prepared); /* heap bytes; asked once, before any tables */
     void (*free)(void *prepared);           /* may run after OPENSSL_cleanup */
     pq5_key_tables tables;                  /* optional */
@@ -29,7 +30,8 @@ typedef struct pq5_backend {
     const char *library;
     bool (*available)(const pq5_scheme *scheme); /* NULL means always */
     pq5_key_ops key;
-    pq5_verify_result (*verify)(void *prepared, pq5_bytes message, pq5_bytes signature);
+    PQ5_MUST_USE pq5_verify_result (*verify)(void *prepared, pq5_bytes message,
+                                             pq5_bytes signature);
 } pq5_backend;
 
 /* The table has checked the sizes of key and proof against these ranges. */
@@ -37,11 +39,11 @@ typedef struct pq5_vrf_backend {
     const char *library;
     pq5_size_range key_size, proof_size;
     pq5_key_ops key;
-    pq5_verify_result (*verify)(void *prepared, pq5_bytes input, pq5_bytes proof,
-                                uint8_t hash[PQ5_VRF_HASH_SIZE]);
+    PQ5_MUST_USE pq5_verify_result (*verify)(void *prepared, pq5_bytes input, pq5_bytes proof,
+                                             uint8_t hash[PQ5_VRF_HASH_SIZE]);
 } pq5_vrf_backend;
 
-/* The back end that verifies for a row: our own where it has one. */
+/* The back end that verifies for a row: our own, where it has one that is available and allowed. */
 const pq5_backend *pq5_scheme_verifier(const pq5_scheme *scheme);
 const pq5_vrf_backend *pq5_vrf_verifier(const pq5_vrf *vrf);
 

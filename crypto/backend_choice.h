@@ -1,12 +1,12 @@
-/* Which rows verify with arithmetic of our own. NULL leaves a row to its library. */
+/* Which rows have a verifier of our own. NULL leaves a row to its library. */
 #ifndef PQ5_CRYPTO_BACKEND_CHOICE_H
 #define PQ5_CRYPTO_BACKEND_CHOICE_H
 
 #include "crypto/ifma/backends.h"
-#include "crypto/mldsa/mldsa44.h"
+#include "crypto/mldsa/backends.h"
 
 #ifdef PQ5_OWN_ARITHMETIC
-#include "crypto/curve/backends.h"
+#include "crypto/curve/schemes/backends.h"
 
 #define PQ5_OWN(backend) (&(backend))
 #else
@@ -15,12 +15,18 @@
 
 #define PQ5_OWN_RSA PQ5_OWN(pq5_own_rsa_backend)
 #define PQ5_OWN_RSA_FDH PQ5_OWN(pq5_own_rsa_fdh_backend)
-#define PQ5_OWN_MLDSA44 PQ5_OWN(pq5_own_mldsa44_backend)
 
 #define PQ5_OWN_P256 PQ5_OWN(pq5_own_p256_backend)
 #define PQ5_OWN_P384 PQ5_OWN(pq5_own_p384_backend)
 #define PQ5_OWN_ED25519 PQ5_OWN(pq5_own_ed25519_backend)
+#define PQ5_OWN_ED448 NULL
 #define PQ5_OWN_ECVRF_P256 PQ5_OWN(pq5_own_ecvrf_p256_backend)
 #define PQ5_OWN_ECVRF_ED25519 PQ5_OWN(pq5_own_ecvrf_ed25519_backend)
+
+#define PQ5_OWN_MLDSA44 PQ5_OWN(pq5_own_mldsa44_backend)
+#define PQ5_OWN_MLDSA65 PQ5_OWN(pq5_own_mldsa65_backend)
+#define PQ5_OWN_MLDSA87 PQ5_OWN(pq5_own_mldsa87_backend)
+#define PQ5_OWN_FALCON NULL
+#define PQ5_OWN_SPHINCS NULL
 
 #endif

@@ -96,17 +96,15 @@ static bool reserve(size_t bytes, size_t keep)
     return charge(bytes);
 }
 
-/* The caller holds the registry's lock. */
+/* The caller holds the registry's lock and the cache's. */
 static void unregister(thread_cache *cache)
 {
-    pthread_mutex_lock(&cache->lock);
     if (cache->registered) {
         trim(cache, 0);
         LIST_REMOVE(cache, link);
         cache->registered = false;
         thread_count--;
     }
-    pthread_mutex_unlock(&cache->lock);
 }
 
 static void lock_registry(void)
@@ -119,10 +117,13 @@ static void unlock_registry(void)
     pthread_mutex_unlock(&registry_lock);
 }
 
-static void end_thread(void *cache)
+static void end_thread(void *thread)
 {
+    thread_cache *cache = thread;
     lock_registry();
+    pthread_mutex_lock(&cache->lock);
     unregister(cache);
+    pthread_mutex_unlock(&cache->lock);
     unlock_registry();
 }
 
@@ -147,14 +148,21 @@ static void open_cache(void)
     is_open = true;
 }
 
-/* After dlclose, a thread that ends must not call into code that is no longer mapped. */
+/* After dlclose, a thread that ends must not call into code that is no longer mapped.
+ * This waits for no lock: liboqs calls exit when memory runs out, while its key is on loan. */
 __attribute__((destructor)) static void close_cache(void)
 {
-    lock_registry();
     if (atomic_exchange(&is_open, false))
         pthread_key_delete(thread_end);
-    while (!LIST_EMPTY(&registry))
-        unregister(LIST_FIRST(&registry));
+    if (pthread_mutex_trylock(&registry_lock) != 0)
+        return;
+    for (thread_cache *cache = LIST_FIRST(&registry), *next; cache; cache = next) {
+        next = LIST_NEXT(cache, link);
+        if (pthread_mutex_trylock(&cache->lock) == 0) {
+            unregister(cache);
+            pthread_mutex_unlock(&cache->lock);
+        }
+    }
     unlock_registry();
 }
 

@@ -11,7 +11,7 @@ typedef struct {
 } pq5_key_lease;
 
 /* If this gives VALID, the thread must return the key before it calls the cache again. */
-pq5_verify_result pq5_key_borrow(const pq5_key_id *id, pq5_key_lease *lease);
+PQ5_MUST_USE pq5_verify_result pq5_key_borrow(const pq5_key_id *id, pq5_key_lease *lease);
 
 /* Only a verification that succeeded counts towards tables: a failed one may have been cheap. */
 void pq5_key_return(pq5_key_lease *lease, bool verified);

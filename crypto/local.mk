@@ -1,17 +1,20 @@
 # Signature schemes, VRFs and the signing side.
 libpq5_a_SOURCES += \
-	crypto/digest.c crypto/key_cache.c crypto/key_store.c crypto/scheme.c crypto/table_ledger.c \
-	crypto/vrf.c \
+	crypto/digest.c crypto/key_cache.c crypto/key_store.c crypto/scheme.c \
+	crypto/table_ledger.c crypto/vrf.c \
 	crypto/library/ec_key.c crypto/library/ecdsa.c crypto/library/ecvrf.c \
 	crypto/library/ecvrf_ed25519.c crypto/library/ecvrf_p256.c crypto/library/openssl.c \
-	crypto/library/oqs.c crypto/library/raw_key.c crypto/library/rsa.c crypto/library/rsa_fdh.c \
-	crypto/library/rsa_engine.c crypto/library/rsa_key.c crypto/library/sodium.c
+	crypto/library/oqs.c crypto/library/raw_key.c crypto/library/shake.c crypto/library/sodium.c \
+	crypto/library/rsa/engine.c crypto/library/rsa/fdh.c crypto/library/rsa/key.c \
+	crypto/library/rsa/pkcs1.c
+
+# Every build has this verifier, to stand in for a liboqs that fails the audit.
+libpq5_a_SOURCES += \
+	crypto/mldsa/audit.c crypto/mldsa/mldsa.c crypto/mldsa/ring.c crypto/mldsa/ring_avx2.c
 
 if OWN_ARITHMETIC
 libpq5_a_SOURCES += \
-	crypto/ifma/backends.c crypto/ifma/kernel.c crypto/ifma/power.c \
-	crypto/mldsa/backend.c crypto/mldsa/mldsa44.c crypto/mldsa/ring.c \
-	crypto/mldsa/ring_avx2.c crypto/mldsa/shake.c
+	crypto/ifma/backends.c crypto/ifma/kernel.c crypto/ifma/power.c crypto/mldsa/backends.c
 endif
 
 libpq5sign_a_SOURCES += \
@@ -40,9 +43,12 @@ check_PROGRAMS += tests/unit/crypto/test_vrf_vectors
 tests_unit_crypto_test_vrf_vectors_SOURCES = tests/unit/crypto/test_vrf_vectors.c $(CRYPTO_TEST_SUPPORT)
 check_PROGRAMS += tests/unit/crypto/test_rsa_power
 tests_unit_crypto_test_rsa_power_SOURCES = tests/unit/crypto/test_rsa_power.c $(CRYPTO_TEST_SUPPORT)
-if OWN_ARITHMETIC
-check_PROGRAMS += tests/unit/crypto/test_mldsa44
-tests_unit_crypto_test_mldsa44_SOURCES = tests/unit/crypto/test_mldsa44.c $(CRYPTO_TEST_SUPPORT)
-endif
+check_PROGRAMS += tests/unit/crypto/test_mldsa
+tests_unit_crypto_test_mldsa_SOURCES = tests/unit/crypto/test_mldsa.c $(CRYPTO_TEST_SUPPORT)
+check_PROGRAMS += tests/unit/crypto/test_near_misses
+tests_unit_crypto_test_near_misses_SOURCES = tests/unit/crypto/test_near_misses.c $(CRYPTO_TEST_SUPPORT)
+check_PROGRAMS += tests/unit/crypto/test_liboqs_faults
+tests_unit_crypto_test_liboqs_faults_SOURCES = tests/unit/crypto/test_liboqs_faults.c $(CRYPTO_TEST_SUPPORT)
+tests_unit_crypto_test_liboqs_faults_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=OQS_SIG_verify
 
 FUZZERS += tests/fuzz/fuzz_keys

@@ -3,6 +3,7 @@
 #include "crypto/backend_choice.h"
 #include "crypto/key_lease.h"
 #include "crypto/library/backends.h"
+#include "crypto/own_arithmetic.h"
 
 #include <strings.h>
 
@@ -22,21 +23,27 @@ static const pq5_scheme schemes[] = {
     {"ecdsap256sha256", EXACTLY(64), EXACTLY(64), false, &pq5_ecdsa_backend, "P-256", PQ5_OWN_P256},
     {"ecdsap384sha384", EXACTLY(96), EXACTLY(96), false, &pq5_ecdsa_backend, "P-384", PQ5_OWN_P384},
     {"ed25519", EXACTLY(32), EXACTLY(64), false, &pq5_sodium_backend, "ED25519", PQ5_OWN_ED25519},
-    {"ed448", EXACTLY(57), EXACTLY(114), false, &pq5_openssl_backend, "ED448", NULL},
+    {"ed448", EXACTLY(57), EXACTLY(114), false, &pq5_openssl_backend, "ED448", PQ5_OWN_ED448},
     {"mldsa44", EXACTLY(1312), EXACTLY(2420), true, &pq5_oqs_backend, "ML-DSA-44",
      PQ5_OWN_MLDSA44},
-    {"mldsa65", EXACTLY(1952), EXACTLY(3309), true, &pq5_oqs_backend, "ML-DSA-65", NULL},
-    {"mldsa87", EXACTLY(2592), EXACTLY(4627), true, &pq5_oqs_backend, "ML-DSA-87", NULL},
+    {"mldsa65", EXACTLY(1952), EXACTLY(3309), true, &pq5_oqs_backend, "ML-DSA-65",
+     PQ5_OWN_MLDSA65},
+    {"mldsa87", EXACTLY(2592), EXACTLY(4627), true, &pq5_oqs_backend, "ML-DSA-87",
+     PQ5_OWN_MLDSA87},
     /* A header, a 40-byte nonce and at least nine bits a coefficient. Padded forms lie between. */
-    {"falcon512", EXACTLY(897), {617, 752}, true, &pq5_oqs_backend, "Falcon-512", NULL},
-    {"falcon1024", EXACTLY(1793), {1193, 1462}, true, &pq5_oqs_backend, "Falcon-1024", NULL},
-    {"dilithium2", EXACTLY(1312), EXACTLY(2420), true, &pq5_oqs_backend, "Dilithium2", NULL},
-    {"dilithium3", EXACTLY(1952), EXACTLY(3293), true, &pq5_oqs_backend, "Dilithium3", NULL},
-    {"dilithium5", EXACTLY(2592), EXACTLY(4595), true, &pq5_oqs_backend, "Dilithium5", NULL},
+    {"falcon512", EXACTLY(897), {617, 752}, true, &pq5_oqs_backend, "Falcon-512", PQ5_OWN_FALCON},
+    {"falcon1024", EXACTLY(1793), {1193, 1462}, true, &pq5_oqs_backend, "Falcon-1024",
+     PQ5_OWN_FALCON},
+    {"dilithium2", EXACTLY(1312), EXACTLY(2420), true, &pq5_oqs_backend, "Dilithium2",
+     PQ5_OWN_MLDSA44},
+    {"dilithium3", EXACTLY(1952), EXACTLY(3293), true, &pq5_oqs_backend, "Dilithium3",
+     PQ5_OWN_MLDSA65},
+    {"dilithium5", EXACTLY(2592), EXACTLY(4595), true, &pq5_oqs_backend, "Dilithium5",
+     PQ5_OWN_MLDSA87},
     {"sphincs-sha2-128s", EXACTLY(32), EXACTLY(7856), true, &pq5_oqs_backend,
-     "SPHINCS+-SHA2-128s-simple", NULL},
+     "SPHINCS+-SHA2-128s-simple", PQ5_OWN_SPHINCS},
     {"sphincs-sha2-128f", EXACTLY(32), EXACTLY(17088), true, &pq5_oqs_backend,
-     "SPHINCS+-SHA2-128f-simple", NULL},
+     "SPHINCS+-SHA2-128f-simple", PQ5_OWN_SPHINCS},
     {"sphincs-sha2-192s", EXACTLY(48), EXACTLY(16224), true, &pq5_oqs_backend,
      "SPHINCS+-SHA2-192s-simple", NULL},
     {"slhdsa-sha2-128s", EXACTLY(32), EXACTLY(7856), true, &pq5_openssl_backend,
@@ -77,7 +84,9 @@ bool pq5_scheme_available(const pq5_scheme *scheme)
 
 const pq5_backend *pq5_scheme_verifier(const pq5_scheme *scheme)
 {
-    return scheme->own_backend ? scheme->own_backend : scheme->backend;
+    const pq5_backend *own = scheme->own_backend;
+    bool chosen = own && pq5_own_arithmetic_on() && (!own->available || own->available(scheme));
+    return chosen ? own : scheme->backend;
 }
 
 const char *pq5_scheme_library(const pq5_scheme *scheme)

@@ -40,7 +40,7 @@ bool pq5_scheme_available(const pq5_scheme *scheme);
 const char *pq5_scheme_library(const pq5_scheme *scheme);
 
 /* Thread-safe. Keeps the prepared key for the next call. */
-pq5_verify_result pq5_scheme_verify(const pq5_scheme *scheme, pq5_bytes key, pq5_bytes message,
-                                    pq5_bytes signature);
+PQ5_MUST_USE pq5_verify_result pq5_scheme_verify(const pq5_scheme *scheme, pq5_bytes key,
+                                                 pq5_bytes message, pq5_bytes signature);
 
 #endif

@@ -3,6 +3,7 @@
 #include "crypto/backend_choice.h"
 #include "crypto/key_lease.h"
 #include "crypto/library/backends.h"
+#include "crypto/own_arithmetic.h"
 
 #include <strings.h>
 
@@ -27,7 +28,7 @@ const pq5_vrf *pq5_vrf_by_name(const char *name)
 
 const pq5_vrf_backend *pq5_vrf_verifier(const pq5_vrf *vrf)
 {
-    return vrf->own_backend ? vrf->own_backend : vrf->backend;
+    return vrf->own_backend && pq5_own_arithmetic_on() ? vrf->own_backend : vrf->backend;
 }
 
 const char *pq5_vrf_library(const pq5_vrf *vrf)

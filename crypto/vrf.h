@@ -23,10 +23,10 @@ const pq5_vrf *pq5_vrf_by_name(const char *name);
 /* The name of the code that does the arithmetic. */
 const char *pq5_vrf_library(const pq5_vrf *vrf);
 
-bool pq5_vrf_key_is_valid(const pq5_vrf *vrf, pq5_bytes key);
+PQ5_MUST_USE bool pq5_vrf_key_is_valid(const pq5_vrf *vrf, pq5_bytes key);
 
 /* Thread-safe. Writes the hash only for a valid proof. */
-pq5_verify_result pq5_vrf_verify(const pq5_vrf *vrf, pq5_bytes key, pq5_bytes input,
-                                 pq5_bytes proof, uint8_t hash[PQ5_VRF_HASH_SIZE]);
+PQ5_MUST_USE pq5_verify_result pq5_vrf_verify(const pq5_vrf *vrf, pq5_bytes key, pq5_bytes input,
+                                              pq5_bytes proof, uint8_t hash[PQ5_VRF_HASH_SIZE]);
 
 #endif

@@ -93,11 +93,11 @@ static void set_up(pq5_curve *curve, const definition *numbers, uint64_t *comb)
         .generator_comb = comb,
     };
     pq5_number_multiply(curve->form_factor, kernel->one, kernel->one, curve->prime);
-    pq5_element_from_number(curve, curve->coefficient, numbers->coefficient);
+    pq5_element_from_reduced(curve, curve->coefficient, numbers->coefficient);
 
     pq5_point generator = {0};
-    pq5_element_from_number(curve, generator.x, numbers->x);
-    pq5_element_from_number(curve, generator.y, numbers->y);
+    pq5_element_from_reduced(curve, generator.x, numbers->x);
+    pq5_element_from_reduced(curve, generator.y, numbers->y);
     pq5_element_copy(curve, generator.z, kernel->one);
     kernel->multiply(generator.t, generator.x, generator.y);
     pq5_comb_build(curve, comb, &generator, curve->limbs);

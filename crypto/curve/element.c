@@ -4,8 +4,13 @@ bool pq5_element_from_number(const pq5_curve *curve, uint64_t *element, const ui
 {
     if (!pq5_number_is_below(number, curve->prime))
         return false;
-    curve->kernel->multiply(element, number, curve->form_factor);
+    pq5_element_from_reduced(curve, element, number);
     return true;
+}
+
+void pq5_element_from_reduced(const pq5_curve *curve, uint64_t *element, const uint64_t *number)
+{
+    curve->kernel->multiply(element, number, curve->form_factor);
 }
 
 void pq5_element_to_number(const pq5_curve *curve, uint64_t *number, const uint64_t *element)
@@ -60,7 +65,7 @@ static void invert(const pq5_curve *curve, uint64_t *element)
     pq5_number number, inverse;
     pq5_element_to_number(curve, number, element);
     pq5_number_invert(inverse, number, curve->prime);
-    pq5_element_from_number(curve, element, inverse);
+    pq5_element_from_reduced(curve, element, inverse);
 }
 
 void pq5_make_affine(const pq5_curve *curve, pq5_point *points, size_t count)

@@ -8,7 +8,9 @@
 #define PQ5_MAX_AFFINE_BATCH 128
 
 /* False, with nothing written, if the number is not below the prime. */
-bool pq5_element_from_number(const pq5_curve *curve, uint64_t *element, const uint64_t *number);
+PQ5_MUST_USE bool pq5_element_from_number(const pq5_curve *curve, uint64_t *element,
+                                          const uint64_t *number);
+void pq5_element_from_reduced(const pq5_curve *curve, uint64_t *element, const uint64_t *number);
 void pq5_element_to_number(const pq5_curve *curve, uint64_t *number, const uint64_t *element);
 
 void pq5_element_copy(const pq5_curve *curve, uint64_t *copy, const uint64_t *element);

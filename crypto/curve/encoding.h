@@ -17,17 +17,19 @@ typedef unsigned pq5_point_decoder(const pq5_curve *curve, pq5_point *points,
 typedef size_t pq5_point_encoder(const pq5_curve *curve, uint8_t *encoding, const pq5_point *point);
 
 /* Compressed, as in SEC 1, section 2.3. Infinity is written as one zero byte and never read. */
-pq5_point_decoder pq5_p256_decode;
+PQ5_MUST_USE pq5_point_decoder pq5_p256_decode;
 pq5_point_encoder pq5_p256_encode;
 
 /* x and y side by side, as DNSKEY has them for P-256 and P-384. */
-bool pq5_weierstrass_decode_xy(const pq5_curve *curve, pq5_point *point, const uint8_t *xy);
+PQ5_MUST_USE bool pq5_weierstrass_decode_xy(const pq5_curve *curve, pq5_point *point,
+                                            const uint8_t *xy);
 
 /* RFC 8032, sections 5.1.2 and 5.1.3. */
-pq5_point_decoder pq5_edwards_decode;
+PQ5_MUST_USE pq5_point_decoder pq5_edwards_decode;
 pq5_point_encoder pq5_edwards_encode;
 
 /* Also takes y at or above the prime, and a sign on x = 0, as OpenSSL does for Ed25519 keys. */
-bool pq5_edwards_decode_lenient(const pq5_curve *curve, pq5_point *point, const uint8_t *encoding);
+PQ5_MUST_USE bool pq5_edwards_decode_lenient(const pq5_curve *curve, pq5_point *point,
+                                             const uint8_t *encoding);
 
 #endif

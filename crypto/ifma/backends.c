@@ -1,8 +1,8 @@
 #include "crypto/ifma/backends.h"
 
 #include "crypto/ifma/power.h"
-#include "crypto/library/rsa_fdh.h"
-#include "crypto/library/rsa_key.h"
+#include "crypto/library/rsa/fdh.h"
+#include "crypto/library/rsa/key.h"
 
 #include <stdlib.h>
 

@@ -17,6 +17,6 @@ pq5_ifma_modulus *pq5_ifma_prepare(const BIGNUM *modulus, const BIGNUM *exponent
 size_t pq5_ifma_memory(const pq5_ifma_modulus *modulus);
 
 /* Both numbers are big-endian and as long as the modulus. False unless the base is below it. */
-bool pq5_ifma_power(const pq5_ifma_modulus *modulus, pq5_bytes base, uint8_t *power);
+PQ5_MUST_USE bool pq5_ifma_power(const pq5_ifma_modulus *modulus, pq5_bytes base, uint8_t *power);
 
 #endif

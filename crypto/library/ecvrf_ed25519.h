@@ -14,9 +14,11 @@ typedef struct {
     uint8_t bytes[PQ5_ED25519_SIZE];
 } pq5_sodium_point;
 
-bool pq5_ecvrf_ed25519_encode(const pq5_sodium_point *y, pq5_bytes input, pq5_sodium_point *h);
+PQ5_MUST_USE bool pq5_ecvrf_ed25519_encode(const pq5_sodium_point *y, pq5_bytes input,
+                                           pq5_sodium_point *h);
 void pq5_ecvrf_ed25519_challenge(const pq5_sodium_point points[PQ5_ECVRF_POINT_COUNT],
                                  uint8_t c[PQ5_ECVRF_C_SIZE]);
-bool pq5_ecvrf_ed25519_hash(const pq5_sodium_point *gamma, uint8_t hash[PQ5_VRF_HASH_SIZE]);
+PQ5_MUST_USE bool pq5_ecvrf_ed25519_hash(const pq5_sodium_point *gamma,
+                                         uint8_t hash[PQ5_VRF_HASH_SIZE]);
 
 #endif

@@ -17,12 +17,12 @@ typedef struct {
 } pq5_p256_transcript;
 
 /* Sets Y, and H for the input. Call end whatever this gives. */
-bool pq5_p256_transcript_begin(pq5_p256_transcript *transcript, const pq5_ec_key *key,
-                               pq5_bytes input);
+PQ5_MUST_USE bool pq5_p256_transcript_begin(pq5_p256_transcript *transcript, const pq5_ec_key *key,
+                                            pq5_bytes input);
 void pq5_p256_transcript_end(pq5_p256_transcript *transcript);
 
-bool pq5_p256_transcript_set(pq5_p256_transcript *transcript, pq5_ecvrf_point which,
-                             const EC_POINT *point);
+PQ5_MUST_USE bool pq5_p256_transcript_set(pq5_p256_transcript *transcript, pq5_ecvrf_point which,
+                                          const EC_POINT *point);
 void pq5_p256_transcript_challenge(const pq5_p256_transcript *transcript,
                                    uint8_t c[PQ5_ECVRF_C_SIZE]);
 void pq5_p256_transcript_hash(const pq5_p256_transcript *transcript,

@@ -2,12 +2,14 @@
 #include "crypto/library/oqs.h"
 
 #include "crypto/library/backends.h"
+#include "crypto/mldsa/audit.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 
 typedef struct {
     OQS_SIG *algorithm;
+    const pq5_mldsa_set *lattice; /* NULL unless this is ML-DSA or Dilithium */
     uint8_t bytes[];
 } oqs_key;
 
@@ -39,6 +41,7 @@ static pq5_verify_result prepare(const char *name, pq5_bytes bytes, void **prepa
         return PQ5_VERIFY_ERROR;
     }
     key->algorithm = algorithm;
+    key->lattice = pq5_mldsa_set_by_name(algorithm->method_name);
     memcpy(key->bytes, bytes.data, bytes.size);
     *prepared = key;
     return PQ5_VERIFY_VALID;
@@ -63,9 +66,23 @@ static void free_key(void *prepared)
     free(key);
 }
 
+static pq5_verify_result verify_without_liboqs(const oqs_key *key, pq5_bytes message,
+                                               pq5_bytes signature)
+{
+    pq5_mldsa_key *expanded = pq5_mldsa_expand(key->lattice, pq5_mldsa_fastest_ring(), key->bytes);
+    pq5_verify_result result =
+        expanded ? pq5_mldsa_verify(expanded, message, signature.data) : PQ5_VERIFY_ERROR;
+    free(expanded);
+    return result;
+}
+
 static pq5_verify_result verify(void *prepared, pq5_bytes message, pq5_bytes signature)
 {
     const oqs_key *key = prepared;
+    if (key->lattice && signature.size != key->algorithm->length_signature)
+        return PQ5_VERIFY_BAD_LENGTH;
+    if (key->lattice && !pq5_mldsa_passes_audit(key->lattice, key->algorithm))
+        return verify_without_liboqs(key, message, signature);
     return pq5_result_of(OQS_SIG_verify(key->algorithm, message.data, message.size, signature.data,
                                         signature.size, key->bytes) == OQS_SUCCESS);
 }

@@ -11,7 +11,8 @@ typedef struct {
 } pq5_raw_key;
 
 /* Release the result with free. */
-pq5_verify_result pq5_raw_key_prepare(const char *parameter, pq5_bytes key, void **prepared);
+PQ5_MUST_USE pq5_verify_result pq5_raw_key_prepare(const char *parameter, pq5_bytes key,
+                                                   void **prepared);
 size_t pq5_raw_key_memory(const void *prepared);
 
 #endif

@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <stddef.h>
 
-#define R_MOD_Q 4193792
 #define ZETA 1753
 #define ZETA_ORDER 512
 
@@ -54,7 +53,6 @@ static void forward_layer(int32_t *restrict out, const int32_t *restrict in,
     }
 }
 
-/* Magnitudes double at most, and 256q still fits. */
 static void inverse_layer(int32_t *restrict out, const int32_t *restrict in,
                           const int32_t *restrict factors)
 {
@@ -67,28 +65,32 @@ static void inverse_layer(int32_t *restrict out, const int32_t *restrict in,
 static void transform(pq5_polynomial *p)
 {
     pq5_polynomial other;
+    ASSERT_BELOW(p, Q);
     for (int layer = 0; layer < LAYERS; layer += 2) {
         forward_layer(other.at, p->at, pq5_mldsa_forward_factors[layer]);
         forward_layer(p->at, other.at, pq5_mldsa_forward_factors[layer + 1]);
     }
+    ASSERT_BELOW(p, 9 * Q);
 }
 
-/* Four products of q by 9q and one of 9q by 9q stay below qR / 2, so sum is within q of zero. */
 static void multiply_and_add(const pq5_polynomial *restrict a, const pq5_polynomial *restrict b,
-                             int32_t *restrict sum)
+                             size_t terms, int32_t *restrict sum)
 {
     for (size_t i = 0; i < PQ5_MLDSA_DEGREE; i++) {
         int64_t total = 0;
-        for (size_t term = 0; term < PQ5_MLDSA44_TERMS; term++)
+        for (size_t term = 0; term < terms; term++)
             total += (int64_t)a[term].at[i] * b[term].at[i];
         sum[i] = reduce(total);
     }
 }
 
-static void combine(const pq5_polynomial *a, const pq5_polynomial *b, pq5_polynomial *sum)
+static void combine(const pq5_polynomial *a, const pq5_polynomial *b, size_t terms,
+                    pq5_polynomial *sum)
 {
     pq5_polynomial other;
-    multiply_and_add(a, b, sum->at);
+    assert_factors_are_in_range(a, b, terms);
+    multiply_and_add(a, b, terms, sum->at);
+    ASSERT_BELOW(sum, Q);
     for (int layer = LAYERS - 1; layer > 0; layer -= 2) {
         inverse_layer(other.at, sum->at, pq5_mldsa_inverse_factors[layer]);
         inverse_layer(sum->at, other.at, pq5_mldsa_inverse_factors[layer - 1]);

@@ -69,19 +69,21 @@ AVX2 static void inverse_layer(int32_t *out, const int32_t *in, const int32_t *f
 AVX2 static void transform(pq5_polynomial *p)
 {
     _Alignas(32) pq5_polynomial other;
+    ASSERT_BELOW(p, Q);
     for (int layer = 0; layer < LAYERS; layer += 2) {
         forward_layer(other.at, p->at, pq5_mldsa_forward_factors[layer]);
         forward_layer(p->at, other.at, pq5_mldsa_forward_factors[layer + 1]);
     }
+    ASSERT_BELOW(p, 9 * Q);
 }
 
-AVX2 static void multiply_and_add(const pq5_polynomial *a, const pq5_polynomial *b, int32_t *sum)
+AVX2 static void multiply_and_add(const pq5_polynomial *a, const pq5_polynomial *b, size_t terms,
+                                  int32_t *sum)
 {
     for (size_t i = 0; i < PQ5_MLDSA_DEGREE; i += LANES) {
         __m256i even = _mm256_setzero_si256();
         __m256i odd = even;
-#pragma GCC unroll 5
-        for (size_t term = 0; term < PQ5_MLDSA44_TERMS; term++) {
+        for (size_t term = 0; term < terms; term++) {
             __m256i x = load(a[term].at + i);
             __m256i y = load(b[term].at + i);
             even = _mm256_add_epi64(even, _mm256_mul_epi32(x, y));
@@ -91,10 +93,13 @@ AVX2 static void multiply_and_add(const pq5_polynomial *a, const pq5_polynomial 
     }
 }
 
-AVX2 static void combine(const pq5_polynomial *a, const pq5_polynomial *b, pq5_polynomial *sum)
+AVX2 static void combine(const pq5_polynomial *a, const pq5_polynomial *b, size_t terms,
+                         pq5_polynomial *sum)
 {
     _Alignas(32) pq5_polynomial other;
-    multiply_and_add(a, b, sum->at);
+    assert_factors_are_in_range(a, b, terms);
+    multiply_and_add(a, b, terms, sum->at);
+    ASSERT_BELOW(sum, Q);
     for (int layer = LAYERS - 1; layer > 0; layer -= 2) {
         inverse_layer(other.at, sum->at, pq5_mldsa_inverse_factors[layer]);
         inverse_layer(sum->at, other.at, pq5_mldsa_inverse_factors[layer - 1]);

@@ -1,6 +1,6 @@
 /* RSAFDHVRF_prove, RFC 9381 section 4.1. */
-#include "crypto/library/rsa_fdh.h"
-#include "crypto/library/rsa_key.h"
+#include "crypto/library/rsa/fdh.h"
+#include "crypto/library/rsa/key.h"
 #include "crypto/sign/prover_family.h"
 
 #include <openssl/rsa.h>

@@ -2,7 +2,7 @@
 
 #include "crypto/library/backends.h"
 #include "crypto/library/ec_key.h"
-#include "crypto/library/rsa_key.h"
+#include "crypto/library/rsa/key.h"
 
 #include <openssl/core_names.h>
 #include <openssl/err.h>

@@ -78,7 +78,8 @@ static bool verify(const pq5_subject *subject, size_t index, bool as_stock)
         return pq5_stock_verify(subject->scheme, subject->key, message, signature);
     if (subject->scheme) {
         pq5_scheme row = *subject->scheme;
-        row.own_backend = &subject->backend;
+        row.backend = &subject->backend;
+        row.own_backend = NULL;
         return pq5_scheme_verify(&row, subject->key, message, signature) == PQ5_VERIFY_VALID;
     }
     pq5_vrf row = {.backend = &subject->vrf_backend};

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "crypto/curve/backends.h"
-#include "crypto/curve/key.h"
+#include "crypto/curve/schemes/backends.h"
+#include "crypto/curve/schemes/key.h"
 #include "crypto/library/backends.h"
 #include "crypto/sign/prover.h"
 #include "crypto/sign/signer.h"

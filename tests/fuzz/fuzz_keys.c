@@ -5,7 +5,7 @@
  * both. Each share is repeated to its size, so that short inputs get past the length checks. */
 #include "crypto/backend.h"
 #include "crypto/key_cache.h"
-#include "crypto/library/rsa_key.h"
+#include "crypto/library/rsa/key.h"
 
 #include <stdlib.h>
 

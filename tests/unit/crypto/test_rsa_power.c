@@ -1,11 +1,17 @@
 /* Each way of raising an RSA signature to its exponent, against OpenSSL's BN_mod_exp. */
-#include "crypto/library/rsa_key.h"
+#include "crypto/library/rsa/key.h"
 #include "tests/unit/support/crypto_support.h"
 
 #include <stdio.h>
 
 #define MAX_SIZE 520
 #define CASES_PER_KEY 16
+
+#ifdef PQ5_PLAIN_IFMA
+#define USUAL_CASES 640
+#else
+#define USUAL_CASES 4000
+#endif
 
 /* The usual sizes, and both sides of each change of kernel. */
 static const int edges[] = {1023, 1024, 1038, 1039, 1246, 1247, 2048, 2048,
@@ -93,7 +99,7 @@ START_TEST(powers_match_openssl)
     BIGNUM *modulus = BN_new();
     size_t cases = 0;
     size_t in_range = 0;
-    for (size_t wanted = differential_cases(4000); cases < wanted; cases += CASES_PER_KEY) {
+    for (size_t wanted = differential_cases(USUAL_CASES); cases < wanted; cases += CASES_PER_KEY) {
         int bits = seeded_below(4) ? edges[seeded_below(PQ5_COUNT_OF(edges))]
                                    : 1024 + (int)seeded_below(3073);
         awkward_number(modulus, bits);
@@ -113,7 +119,11 @@ START_TEST(ifma_is_used_where_the_processor_has_it)
 {
     bool expected = false;
 #if defined(PQ5_OWN_ARITHMETIC) && defined(__x86_64__)
+#ifdef PQ5_PLAIN_IFMA
+    expected = true;
+#else
     expected = __builtin_cpu_supports("avx512ifma");
+#endif
 #endif
     uint8_t modulus[256];
     memset(modulus, 0xff, sizeof modulus);

@@ -5,7 +5,7 @@
 #include <openssl/bn.h>
 #include <openssl/ec.h>
 
-#include "crypto/curve/key.h"
+#include "crypto/curve/schemes/key.h"
 #include "tests/unit/support/support.h"
 
 enum {

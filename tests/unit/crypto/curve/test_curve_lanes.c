@@ -77,7 +77,8 @@ START_TEST(formulas_match_the_portable_kernel)
     const reference *curve = reference_curve(_i);
     const pq5_lane_kernel *lanes = curve->with_kernel->lanes;
     if (!lanes) {
-        printf("%s: this CPU runs no lane kernel\n", curve->name);
+        printf("%s: no lanes on this CPU; test_curve_lanes_plain runs them in plain C\n",
+               curve->name);
         return;
     }
     for (unsigned left = case_count(curve, "lanes", 1000); left > 0; left--) {

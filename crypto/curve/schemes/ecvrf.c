@@ -1,7 +1,7 @@
 /* ECVRF verification (RFC 9381, section 5.3) for the two try-and-increment suites. */
-#include "crypto/curve/backends.h"
 #include "crypto/curve/element.h"
-#include "crypto/curve/key.h"
+#include "crypto/curve/schemes/backends.h"
+#include "crypto/curve/schemes/key.h"
 #include "crypto/digest.h"
 
 enum {

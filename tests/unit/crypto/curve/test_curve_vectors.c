@@ -1,7 +1,7 @@
 /* Published examples on every path. */
 #include "tests/unit/support/curve_support.h"
 
-#include "crypto/curve/backends.h"
+#include "crypto/curve/schemes/backends.h"
 
 static const struct {
     const char *name;

@@ -1,7 +1,7 @@
 /* RSASSA-PKCS1-v1_5 (RFC 8017 section 8.2.2): encode the message and compare, never parse. */
 #include "crypto/digest.h"
 #include "crypto/library/backends.h"
-#include "crypto/library/rsa_key.h"
+#include "crypto/library/rsa/key.h"
 
 #include <openssl/core_names.h>
 #include <openssl/err.h>

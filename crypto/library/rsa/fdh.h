@@ -14,11 +14,11 @@
 /* clang-format on */
 
 /* Stricter than for signatures: 2048 to 4096 bits, a short odd exponent, and minimal encoding. */
-bool pq5_rsa_fdh_key_is_valid(pq5_bytes key);
+PQ5_MUST_USE bool pq5_rsa_fdh_key_is_valid(pq5_bytes key);
 
 /* prepared is a pq5_rsa_key that has passed that check. */
-pq5_verify_result pq5_rsa_fdh_verify(void *prepared, pq5_bytes input, pq5_bytes proof,
-                                     uint8_t hash[PQ5_VRF_HASH_SIZE]);
+PQ5_MUST_USE pq5_verify_result pq5_rsa_fdh_verify(void *prepared, pq5_bytes input, pq5_bytes proof,
+                                                  uint8_t hash[PQ5_VRF_HASH_SIZE]);
 
 /* Writes modulus.size bytes, at most PQ5_VRF_MAX_PROOF_SIZE: a zero, then EM. */
 void pq5_rsa_fdh_encode(pq5_bytes modulus, pq5_bytes input, uint8_t *encoded);

@@ -32,20 +32,24 @@ struct pq5_rsa_key {
 };
 
 /* RFC 3110 section 2. Leading zeros and a needless long length pass, as in stock Unbound. */
-bool pq5_rsa_split(pq5_bytes key, pq5_rsa_fields *fields);
+PQ5_MUST_USE bool pq5_rsa_split(pq5_bytes key, pq5_rsa_fields *fields);
 
 /* Takes the keys with which OpenSSL's RSA would verify. */
-pq5_verify_result pq5_rsa_key_prepare(const char *parameter, pq5_bytes bytes, void **prepared);
-pq5_verify_result pq5_rsa_key_prepare_on(const pq5_rsa_engine *engine, const char *parameter,
-                                         pq5_bytes bytes, void **prepared);
+PQ5_MUST_USE pq5_verify_result pq5_rsa_key_prepare(const char *parameter, pq5_bytes bytes,
+                                                   void **prepared);
+PQ5_MUST_USE pq5_verify_result pq5_rsa_key_prepare_on(const pq5_rsa_engine *engine,
+                                                      const char *parameter, pq5_bytes bytes,
+                                                      void **prepared);
 size_t pq5_rsa_key_memory(const void *prepared);
 void pq5_rsa_key_free(void *prepared);
 
 /* RSAVP1 of RFC 8017, into key->size bytes. The signature is as long as the modulus, and less. */
-pq5_verify_result pq5_rsa_recover(const pq5_rsa_key *key, pq5_bytes signature, uint8_t *message);
+PQ5_MUST_USE pq5_verify_result pq5_rsa_recover(const pq5_rsa_key *key, pq5_bytes signature,
+                                               uint8_t *message);
 
 /* RSASSA-PKCS1-v1_5, with the digest that the key's parameter names. */
-pq5_verify_result pq5_rsa_verify(void *prepared, pq5_bytes message, pq5_bytes signature);
+PQ5_MUST_USE pq5_verify_result pq5_rsa_verify(void *prepared, pq5_bytes message,
+                                              pq5_bytes signature);
 
 extern const pq5_rsa_engine pq5_openssl_rsa_engine;
 

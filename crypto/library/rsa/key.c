@@ -1,4 +1,4 @@
-#include "crypto/library/rsa_key.h"
+#include "crypto/library/rsa/key.h"
 
 #include <openssl/rsa.h>
 #include <stdlib.h>

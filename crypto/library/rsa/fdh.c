@@ -1,8 +1,8 @@
-#include "crypto/library/rsa_fdh.h"
+#include "crypto/library/rsa/fdh.h"
 
 #include "crypto/digest.h"
 #include "crypto/library/backends.h"
-#include "crypto/library/rsa_key.h"
+#include "crypto/library/rsa/key.h"
 
 #define SUITE 0x01
 #define MIN_SIZE PQ5_RSA_FDH_MIN_SIZE

@@ -1,5 +1,5 @@
 /* The RSA equation on OpenSSL's numbers, with the key's Montgomery context kept. */
-#include "crypto/library/rsa_key.h"
+#include "crypto/library/rsa/key.h"
 
 #include <openssl/rsa.h>
 

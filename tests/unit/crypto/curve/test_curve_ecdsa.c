@@ -6,8 +6,8 @@
 #include <openssl/err.h>
 #include <openssl/evp.h>
 
-#include "crypto/curve/backends.h"
-#include "crypto/curve/ecdsa.h"
+#include "crypto/curve/schemes/backends.h"
+#include "crypto/curve/schemes/ecdsa.h"
 
 typedef struct {
     point_bytes key;
@@ -25,6 +25,7 @@ enum {
     S_NOT_REDUCED,
     R_OR_S_ZERO,
     R_AT_INFINITY,
+    R_NEARLY_X, /* the equation holds, but r differs from x in one bit */
     DAMAGED_SIGNATURE,
     DAMAGED_KEY,
     KIND_COUNT
@@ -114,6 +115,11 @@ static EC_POINT *pick_r(const reference *curve, int kind, BIGNUM *r)
         REQUIRE(BN_set_bit(r, 8 * (int)curve->size));
     if (kind == R_AT_INFINITY)
         REQUIRE(EC_POINT_set_to_infinity(curve->group, point));
+    int bit = (int)random_below(8 * curve->size);
+    while (kind == R_NEARLY_X && BN_is_bit_set(r, bit) && BN_num_bits(r) == bit + 1)
+        bit = (int)random_below(8 * curve->size); /* r must not become zero */
+    if (kind == R_NEARLY_X)
+        REQUIRE(BN_is_bit_set(r, bit) ? BN_clear_bit(r, bit) : BN_set_bit(r, bit));
     if (kind != R_NOT_REDUCED)
         REQUIRE(BN_nnmod(r, r, curve->order, pool()));
     return point;

@@ -1,8 +1,8 @@
 /* ECDSA verification (SEC 1, section 4.1.4) with the keys, digests and signatures of RFC 6605. */
-#include "crypto/curve/ecdsa.h"
+#include "crypto/curve/schemes/ecdsa.h"
 
-#include "crypto/curve/backends.h"
 #include "crypto/curve/element.h"
+#include "crypto/curve/schemes/backends.h"
 #include "crypto/digest.h"
 
 static pq5_verify_result prepare(const pq5_curve *curve, pq5_bytes xy, void **prepared)

@@ -1,4 +1,4 @@
-#include "crypto/mldsa/shake.h"
+#include "crypto/library/shake.h"
 
 #include <openssl/evp.h>
 #include <pthread.h>

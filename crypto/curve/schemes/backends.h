@@ -1,6 +1,6 @@
 /* Back ends on pq5's own arithmetic. docs/arithmetic.md describes them. */
-#ifndef PQ5_CRYPTO_CURVE_BACKENDS_H
-#define PQ5_CRYPTO_CURVE_BACKENDS_H
+#ifndef PQ5_CRYPTO_CURVE_SCHEMES_BACKENDS_H
+#define PQ5_CRYPTO_CURVE_SCHEMES_BACKENDS_H
 
 #include "crypto/backend.h"
 

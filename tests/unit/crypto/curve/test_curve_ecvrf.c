@@ -2,8 +2,8 @@
  * prover here takes any secret, nonce and part of small order, as a hostile zone could. */
 #include "tests/unit/support/curve_support.h"
 
-#include "crypto/curve/backends.h"
 #include "crypto/curve/element.h"
+#include "crypto/curve/schemes/backends.h"
 #include "crypto/digest.h"
 #include "crypto/library/backends.h"
 

@@ -119,6 +119,19 @@ static void check_inverse(const reference *curve, pq5_modulus own, const BIGNUM 
     REQUIRE(BN_is_one(product) && pq5_number_is_below(inverse, own));
 }
 
+START_TEST(comparisons_read_every_bit)
+{
+    const pq5_curve *curve = reference_curve(_i)->with_kernel;
+    const pq5_number zero = {0};
+    REQUIRE(pq5_element_equal(curve, zero, zero) && pq5_number_is_zero(zero, curve->limbs));
+    for (size_t bit = 0; bit < curve->limbs * PQ5_LIMB_BITS; bit++) {
+        pq5_number power = {0};
+        power[bit / PQ5_LIMB_BITS] = 1ULL << bit % PQ5_LIMB_BITS;
+        REQUIRE(!pq5_element_equal(curve, power, zero) && !pq5_number_is_zero(power, curve->limbs));
+    }
+}
+END_TEST
+
 START_TEST(inverses_multiply_to_one)
 {
     const reference *curve = reference_curve(_i);
@@ -196,6 +209,7 @@ Suite *pq5_test_suite(void)
 {
     TCase *cases = tcase_create("field");
     tcase_add_loop_test(cases, field_operations_match_openssl, 0, CURVE_COUNT);
+    tcase_add_loop_test(cases, comparisons_read_every_bit, 0, CURVE_COUNT);
     tcase_add_loop_test(cases, inverses_multiply_to_one, 0, CURVE_COUNT);
     tcase_add_loop_test(cases, decompression_matches_the_libraries, 0, 2);
     Suite *suite = suite_create("curve field");

@@ -1,4 +1,4 @@
-#include "crypto/curve/key.h"
+#include "crypto/curve/schemes/key.h"
 
 #include <stdlib.h>
 

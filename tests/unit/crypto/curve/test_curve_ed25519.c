@@ -3,7 +3,7 @@
 
 #include <openssl/evp.h>
 
-#include "crypto/curve/backends.h"
+#include "crypto/curve/schemes/backends.h"
 #include "crypto/digest.h"
 
 enum {

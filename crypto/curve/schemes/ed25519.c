@@ -1,8 +1,8 @@
 /* Ed25519 verification (RFC 8032, section 5.1.7), with OpenSSL's choices where the RFC leaves
  * them or libraries differ: no cofactor, R compared as bytes, any key that decodes leniently. */
-#include "crypto/curve/backends.h"
 #include "crypto/curve/element.h"
-#include "crypto/curve/key.h"
+#include "crypto/curve/schemes/backends.h"
+#include "crypto/curve/schemes/key.h"
 #include "crypto/digest.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* The prepared key that all of this folder's back ends use. */
-#ifndef PQ5_CRYPTO_CURVE_KEY_H
-#define PQ5_CRYPTO_CURVE_KEY_H
+#ifndef PQ5_CRYPTO_CURVE_SCHEMES_KEY_H
+#define PQ5_CRYPTO_CURVE_SCHEMES_KEY_H
 
 #include "crypto/backend.h"
 #include "crypto/curve/comb.h"
@@ -16,7 +16,7 @@ typedef struct {
 } pq5_curve_key;
 
 /* Ends a prepare operation: moves the key to the heap. */
-pq5_verify_result pq5_curve_key_keep(const pq5_curve_key *key, void **prepared);
+PQ5_MUST_USE pq5_verify_result pq5_curve_key_keep(const pq5_curve_key *key, void **prepared);
 
 size_t pq5_curve_key_memory(const void *prepared);
 void pq5_curve_key_free(void *prepared);
