@@ -11,6 +11,7 @@
 #include "plugin/core/hooks.h"
 #include "plugin/downgrade/hooks.h"
 #include "plugin/nsec5/hooks.h"
+#include "plugin/service/hooks.h"
 #include "plugin/timing/hooks.h"
 #include "plugin/transport/hooks.h"
 #include "plugin/wildcard/hooks.h"

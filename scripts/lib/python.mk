@@ -3,7 +3,7 @@
 $(PYTHON_TOOLS): pq5-%: $(srcdir)/scripts/lib/launcher.in Makefile
 	$(AM_V_GEN)sed -e 's|[@]PYTHON@|$(PYTHON)|' -e 's|[@]PATH@|$(pkgdatadir)|' \
 		-e 's|[@]PREFIX@|$(prefix)|' -e 's|[@]VERSION@|$(VERSION)|' \
-		-e 's|[@]TOOL@|$*|' $< >$@ && chmod +x $@
+		-e 's|[@]TOOL@|$*|' -e 's|[@]MODULE@|$(subst -,_,$*)|' $< >$@ && chmod +x $@
 
 # The lab's own signer loads liboqs. Python runs it, so it gets no sanitizer flags.
 if STATIC_LIBOQS
