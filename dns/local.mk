@@ -3,6 +3,8 @@ libpq5_a_SOURCES += \
 	dns/algorithm_map.c \
 	dns/dname.c \
 	dns/edns.c \
+	dns/lru_table.c \
 	dns/message.c \
 	dns/nsec5_record.c \
 	dns/packet.c
+check_PROGRAMS += tests/unit/dns/test_lru_table

@@ -66,7 +66,7 @@ void pq5_sk_count(pq5_sk_counter counter)
 
 static size_t cache_memory(const void *state)
 {
-    return state ? pq5_sk_ticket_cache_memory(((const pq5_sk_state *)state)->cache) : 0;
+    return state ? pq5_lru_memory(((const pq5_sk_state *)state)->cache) : 0;
 }
 
 static const pq5_gauge gauges[] = {{"mem.cache.sk_tickets", cache_memory}};
@@ -149,7 +149,7 @@ static void stop(void *stopped)
     pq5_sk_state *state = stopped;
     if (!state)
         return;
-    pq5_sk_ticket_cache_destroy(state->cache);
+    pq5_lru_destroy(state->cache);
     pthread_mutex_destroy(&state->lock);
     OPENSSL_cleanse(state->anchors, state->anchor_count * sizeof *state->anchors);
     free(state);

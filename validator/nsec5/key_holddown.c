@@ -1,71 +1,47 @@
 #include "validator/nsec5/key_holddown.h"
 
-#include <pthread.h>
-#include <stdlib.h>
+/* A zone may push out another, which costs that one a few more fetches. */
+#define ZONES 512
 
-#include "crypto/digest.h"
-#include "dns/dname.h"
-
-#define SLOTS 512
-
-/* A zone may take over another's slot, which costs that one a few more fetches. It can never
- * inherit or lend failures: the whole digest is compared. */
 typedef struct {
-    uint8_t zone_digest[PQ5_SHA256_SIZE];
     time_t expiry;
     unsigned failures;
-} record;
-
-struct pq5_holddown {
-    pthread_mutex_t lock;
-    record slots[SLOTS];
-};
+} period;
 
 pq5_holddown *pq5_holddown_create(void)
 {
-    pq5_holddown *holddown = calloc(1, sizeof *holddown);
-    if (holddown)
-        pthread_mutex_init(&holddown->lock, NULL);
-    return holddown;
+    return pq5_lru_create(ZONES, sizeof(period));
 }
 
 void pq5_holddown_free(pq5_holddown *holddown)
 {
-    if (holddown)
-        pthread_mutex_destroy(&holddown->lock);
-    free(holddown);
+    pq5_lru_destroy(holddown);
 }
 
 size_t pq5_holddown_memory(void)
 {
-    return sizeof(pq5_holddown);
+    return ZONES * (PQ5_LRU_ENTRY_OVERHEAD + sizeof(period));
 }
 
-/* Gives the zone's failures in the current period. */
-static unsigned add_failures(pq5_holddown *holddown, pq5_bytes zone, time_t now, unsigned added)
+static void add_failure(void *value, const void *context)
 {
-    uint8_t storage[PQ5_DNAME_MAX_SIZE];
-    pq5_bytes canonical = pq5_dname_lower(zone, storage);
-    record current = {.expiry = now + PQ5_HOLDDOWN_SECONDS};
-    pq5_sha256(&canonical, 1, current.zone_digest);
-    record *slot = &holddown->slots[pq5_read_u32(current.zone_digest) % SLOTS];
-
-    pthread_mutex_lock(&holddown->lock);
-    if (now < slot->expiry && memcmp(slot->zone_digest, current.zone_digest, PQ5_SHA256_SIZE) == 0)
-        current = *slot;
-    current.failures += added;
-    if (added)
-        *slot = current;
-    pthread_mutex_unlock(&holddown->lock);
-    return current.failures;
+    period *current = value;
+    time_t now = *(const time_t *)context;
+    if (now >= current->expiry)
+        *current = (period){.expiry = now + PQ5_HOLDDOWN_SECONDS};
+    current->failures++;
 }
 
 void pq5_holddown_note_failure(pq5_holddown *holddown, pq5_bytes zone, time_t now)
 {
-    add_failures(holddown, zone, now, 1);
+    pq5_lru_key key = pq5_lru_key_of_name(zone);
+    pq5_lru_update(holddown, &key, add_failure, &now);
 }
 
 bool pq5_holddown_is_held(pq5_holddown *holddown, pq5_bytes zone, time_t now)
 {
-    return add_failures(holddown, zone, now, 0) >= PQ5_HOLDDOWN_FAILURES;
+    pq5_lru_key key = pq5_lru_key_of_name(zone);
+    period current;
+    return pq5_lru_get(holddown, &key, &current) && now < current.expiry &&
+           current.failures >= PQ5_HOLDDOWN_FAILURES;
 }

@@ -4,12 +4,12 @@
 
 #include <time.h>
 
-#include "crypto/bytes.h"
+#include "dns/lru_table.h"
 
 #define PQ5_HOLDDOWN_FAILURES 3
 #define PQ5_HOLDDOWN_SECONDS 5
 
-typedef struct pq5_holddown pq5_holddown;
+typedef pq5_lru_table pq5_holddown;
 
 pq5_holddown *pq5_holddown_create(void);
 void pq5_holddown_free(pq5_holddown *holddown);

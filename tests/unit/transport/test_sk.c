@@ -114,8 +114,8 @@ START_TEST(the_cache_is_bounded_and_forgets_at_expiry)
     }
     ck_assert(!pq5_sk_ticket_cache_get(cache, NAME("\1\1"), 99, &link));
     ck_assert(!pq5_sk_ticket_cache_get(cache, NAME(PARENT), 100, &link));
-    ck_assert_uint_lt(pq5_sk_ticket_cache_memory(cache), 1024);
-    pq5_sk_ticket_cache_destroy(cache);
+    ck_assert_uint_lt(pq5_lru_memory(cache), 1024);
+    pq5_lru_destroy(cache);
 }
 END_TEST
 
