@@ -1,4 +1,4 @@
-"""scripts/demo: pq5's signer, server and resolver together, on honest and tampered zones."""
+"""Asks the questions of the demo, and prints the verdicts."""
 
 import argparse
 import sys

@@ -1,24 +1,37 @@
 """A zone's chain under one denial method, and the evidence that each kind of response needs."""
 
 import bisect
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import Protocol
 
 import dns.rdatatype
 from dns.name import Name
+from dns.rdatatype import RdataType
 from dns.rrset import RRset
 
 from pq5lab import records
 from pq5lab.records import NameLike
 from pq5lab.signer.denial import OPT_OUT, WILDCARD, Denial, Link, Nsec, Nsec5, Position
 
-if TYPE_CHECKING:
-    from pq5lab.signer.zone import Zone
+
+class Contents(Protocol):
+    """What a chain needs of its Zone."""
+
+    origin: Name
+    ttl: int
+
+    @property
+    def names(self) -> set[Name]: ...
+    def name(self, name: NameLike) -> Name: ...
+    def types(self, name: Name) -> set[RdataType]: ...
+    def with_ancestors(self, names: Iterable[Name]) -> set[Name]: ...
+    def signed(self, rrset: RRset) -> list[RRset]: ...
 
 
 class Chain:
     """Evidence for a name is a list: the denial record, its RRSIGs and, for NSEC5, the proof."""
 
-    def __init__(self, zone: "Zone", denial: Denial) -> None:
+    def __init__(self, zone: Contents, denial: Denial) -> None:
         self.zone = zone
         self.denial = denial
         self.names = self._members()

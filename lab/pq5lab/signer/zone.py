@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import Any
 
 import dns.rdatatype
 import dns.rrset
@@ -15,9 +15,6 @@ from pq5lab.records import NameLike, TypeLike
 from pq5lab.signer.chain import Chain
 from pq5lab.signer.denial import Denial, Nsec
 from pq5lab.signer.keys import CURRENT, Key, Validity
-
-if TYPE_CHECKING:
-    from pq5lab.server.server import Exchange
 
 _AT_A_CUT = {dns.rdatatype.NS, dns.rdatatype.DS}
 
@@ -43,7 +40,7 @@ class Zone:
         self.denial = denial or Nsec()
         self.ttl = ttl
         self.validity = CURRENT
-        self.hook: Callable[[Exchange], None] | None = None
+        self.hook: Callable[[Any], None] | None = None  # a server calls it with each exchange
         self.lock = threading.RLock()  # hold it to make several changes at once
         self._nodes: dict[Name, dict[RdataType, RRset]] = {}
         self._names: set[Name] | None = None
