@@ -32,9 +32,12 @@ bool pq5_sk_accepts_packet(struct module_qstate *qstate, struct iter_qstate *iq,
                            struct sldns_buffer *packet);
 bool pq5_sk_accepts_response(struct module_qstate *qstate, struct iter_qstate *iq);
 
-/* The iterator gives up. Its state may be NULL. The report starts with the prefix. */
+/* The iterator gives up. Its state may be NULL. */
 #define PQ5_SK_FAILURE_PREFIX "SK-DNSSEC for "
 void pq5_sk_report_failure(struct module_qstate *qstate, const struct iter_qstate *iq);
+
+/* Whether the text of an error comes from that report. */
+bool pq5_sk_reported(const char *text);
 
 #else
 
@@ -45,6 +48,7 @@ void pq5_sk_report_failure(struct module_qstate *qstate, const struct iter_qstat
 #define pq5_sk_accepts_packet(qstate, iq, packet) true
 #define pq5_sk_accepts_response(qstate, iq) true
 #define pq5_sk_report_failure(qstate, iq) ((void)0)
+#define pq5_sk_reported(text) false
 
 #endif
 

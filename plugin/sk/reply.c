@@ -128,3 +128,8 @@ void pq5_sk_report_failure(struct module_qstate *qstate, const struct iter_qstat
     if (kept)
         pq5_transport_add_error(qstate, kept);
 }
+
+bool pq5_sk_reported(const char *text)
+{
+    return strncmp(text, PQ5_SK_FAILURE_PREFIX, strlen(PQ5_SK_FAILURE_PREFIX)) == 0;
+}

@@ -4,7 +4,7 @@
 
 #include "dns/nsec5_record.h"
 #include "plugin/algorithm/key_records.h"
-#include "plugin/hooks.h"
+#include "plugin/downgrade/hooks.h"
 #include "util/data/dname.h"
 #include "util/module.h"
 #include "validator/core/algorithm_table.h"
