@@ -22,6 +22,6 @@ uint8_t pq5_algorithm_usual_number(const pq5_scheme *scheme);
 const char *pq5_algorithm_mnemonic(uint8_t number);
 
 /* Reads a decimal number from 1 to 255, or an IANA mnemonic in any letter case. */
-bool pq5_algorithm_parse_number(const char *text, uint8_t *number);
+PQ5_MUST_USE bool pq5_algorithm_parse_number(const char *text, uint8_t *number);
 
 #endif

@@ -9,7 +9,7 @@
 #define PQ5_DNAME_TEXT_SIZE (4 * PQ5_DNAME_MAX_SIZE + 1)
 
 /* The size of the name that starts the buffer, or 0 if it is malformed. */
-size_t pq5_dname_measure(pq5_bytes buffer);
+PQ5_MUST_USE size_t pq5_dname_measure(pq5_bytes buffer);
 
 /* The rest take well-formed names. The root has no labels and is its own parent. */
 size_t pq5_dname_label_count(pq5_bytes name);

@@ -16,10 +16,10 @@ typedef struct {
 } pq5_edns;
 
 /* False if the message has no OPT record, or is malformed before it. */
-bool pq5_edns_read(pq5_bytes message, pq5_edns *edns);
+PQ5_MUST_USE bool pq5_edns_read(pq5_bytes message, pq5_edns *edns);
 
 /* The value of the first option with this code. */
-bool pq5_edns_find_option(pq5_bytes options, uint16_t code, pq5_bytes *value);
+PQ5_MUST_USE bool pq5_edns_find_option(pq5_bytes options, uint16_t code, pq5_bytes *value);
 
 /* Appends an OPT record to a message that has none. */
 void pq5_edns_put(pq5_packet *packet, const pq5_edns *edns);

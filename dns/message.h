@@ -26,7 +26,7 @@ static inline uint16_t pq5_message_flags(pq5_bytes message)
 }
 
 /* Name, type and class. Empty unless the message has exactly one, well-formed. */
-pq5_bytes pq5_message_question(pq5_bytes message);
+PQ5_MUST_USE pq5_bytes pq5_message_question(pq5_bytes message);
 
 static inline pq5_bytes pq5_question_name(pq5_bytes question)
 {
@@ -34,7 +34,7 @@ static inline pq5_bytes pq5_question_name(pq5_bytes question)
 }
 
 /* Whether the message is a response to this question, in any letter case. */
-bool pq5_message_answers(pq5_bytes message, pq5_bytes question);
+PQ5_MUST_USE bool pq5_message_answers(pq5_bytes message, pq5_bytes question);
 
 typedef enum {
     PQ5_SECTION_ANSWER,
@@ -65,9 +65,9 @@ typedef struct {
 pq5_record_cursor pq5_records_of(pq5_bytes message);
 
 /* False at the end, and where the message is malformed. */
-bool pq5_records_next(pq5_record_cursor *cursor, pq5_record_view *record);
+PQ5_MUST_USE bool pq5_records_next(pq5_record_cursor *cursor, pq5_record_view *record);
 
 /* Whether the message holds all the records that its header counts. */
-bool pq5_message_is_well_formed(pq5_bytes message);
+PQ5_MUST_USE bool pq5_message_is_well_formed(pq5_bytes message);
 
 #endif

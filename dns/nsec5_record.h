@@ -35,9 +35,9 @@ typedef struct {
 } pq5_nsec5proof;
 
 /* Refuses unknown flags, other hash lengths and malformed bitmaps. */
-bool pq5_nsec5_parse(pq5_bytes rdata, pq5_nsec5 *record);
-bool pq5_nsec5key_parse(pq5_bytes rdata, pq5_nsec5key *record);
-bool pq5_nsec5proof_parse(pq5_bytes rdata, pq5_nsec5proof *record);
+PQ5_MUST_USE bool pq5_nsec5_parse(pq5_bytes rdata, pq5_nsec5 *record);
+PQ5_MUST_USE bool pq5_nsec5key_parse(pq5_bytes rdata, pq5_nsec5key *record);
+PQ5_MUST_USE bool pq5_nsec5proof_parse(pq5_bytes rdata, pq5_nsec5proof *record);
 
 bool pq5_nsec5_has_type(const pq5_nsec5 *record, uint16_t type);
 
@@ -45,6 +45,6 @@ bool pq5_nsec5_has_type(const pq5_nsec5 *record, uint16_t type);
 uint16_t pq5_key_tag(pq5_bytes rdata);
 
 /* Reads the hash in a well-formed owner name's first label, in either letter case. */
-bool pq5_nsec5_owner_hash(pq5_bytes owner, uint8_t hash[PQ5_VRF_HASH_SIZE]);
+PQ5_MUST_USE bool pq5_nsec5_owner_hash(pq5_bytes owner, uint8_t hash[PQ5_VRF_HASH_SIZE]);
 
 #endif

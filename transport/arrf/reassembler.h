@@ -39,8 +39,8 @@ bool pq5_arrf_next_request(pq5_arrf_reassembler *reassembler, uint16_t *index);
 
 /* Takes whatever came in reply to the request for `index`, which is 0 or was picked above.
  * The answer's buffer will not be made larger than `budget`. */
-pq5_arrf_progress pq5_arrf_receive(pq5_arrf_reassembler *reassembler, uint16_t index,
-                                   pq5_bytes datagram, size_t budget);
+PQ5_MUST_USE pq5_arrf_progress pq5_arrf_receive(pq5_arrf_reassembler *reassembler, uint16_t index,
+                                                pq5_bytes datagram, size_t budget);
 
 pq5_arrf_progress pq5_arrf_lose(pq5_arrf_reassembler *reassembler, uint16_t index);
 

@@ -67,9 +67,9 @@ void pq5_arrf_write_reply(pq5_packet *packet, pq5_bytes query, uint16_t udp_size
     if (reply->status == PQ5_ARRF_FRAGMENT)
         put_fragment(packet, reply);
 
-    pq5_edns asked = {0};
-    (void)pq5_edns_read(query, &asked);
-    pq5_edns_put(packet, &(pq5_edns){.udp_size = udp_size, .dnssec_ok = asked.dnssec_ok});
+    pq5_edns asked;
+    bool dnssec_ok = pq5_edns_read(query, &asked) && asked.dnssec_ok;
+    pq5_edns_put(packet, &(pq5_edns){.udp_size = udp_size, .dnssec_ok = dnssec_ok});
     uint8_t value[STATUS_SIZE] = {VERSION, (uint8_t)reply->status};
     memcpy(value + 2, reply->cookie.bytes, PQ5_ARRF_COOKIE_SIZE);
     if (!pq5_edns_add_option(packet, PQ5_ARRF_OPTION, pq5_bytes_of(value, sizeof value)))

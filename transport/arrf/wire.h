@@ -51,14 +51,14 @@ typedef struct {
 bool pq5_arrf_add_request(pq5_packet *query, const pq5_arrf_request *request);
 
 /* False if the options hold no request of this version. */
-bool pq5_arrf_read_request(pq5_bytes options, pq5_arrf_request *request);
+PQ5_MUST_USE bool pq5_arrf_read_request(pq5_bytes options, pq5_arrf_request *request);
 
 /* Writes the reply to a query with EDNS. `udp_size` is what the server advertises. */
 void pq5_arrf_write_reply(pq5_packet *packet, pq5_bytes query, uint16_t udp_size,
                           const pq5_arrf_reply *reply);
 
 /* True only for a well-formed reply whose data is exactly one fragment of its layout. */
-bool pq5_arrf_read_reply(pq5_bytes datagram, pq5_arrf_reply *reply);
+PQ5_MUST_USE bool pq5_arrf_read_reply(pq5_bytes datagram, pq5_arrf_reply *reply);
 
 /* Whether the datagram starts with an RRFRAG record, well-formed or not. */
 bool pq5_arrf_holds_fragment(pq5_bytes datagram);

@@ -25,8 +25,8 @@ typedef struct {
     char text[512];
 } pq5_sk_file_error;
 
-bool pq5_sk_file_read(const char *path, pq5_sk_file_kind kind, pq5_sk_file *file,
-                      pq5_sk_file_error *error);
+PQ5_MUST_USE bool pq5_sk_file_read(const char *path, pq5_sk_file_kind kind, pq5_sk_file *file,
+                                   pq5_sk_file_error *error);
 
 /* Gives the text, which is in `storage`. */
 pq5_bytes pq5_sk_file_print(pq5_sk_file_kind kind, const pq5_sk_file *file,

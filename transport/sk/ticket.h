@@ -1,5 +1,5 @@
 /* SK-DNSSEC's tickets, and the keys that go with them. A false result is a failure of OpenSSL or,
- * where something is checked, a mismatch. docs/wire-formats.md has the construction. */
+ * where something is checked, a mismatch. docs/sk-dnssec.md has the construction. */
 #ifndef PQ5_TRANSPORT_SK_TICKET_H
 #define PQ5_TRANSPORT_SK_TICKET_H
 
@@ -52,11 +52,11 @@ typedef enum {
 } pq5_sk_use;
 
 /* These take a ticket's key, and work with the subkey for their use. */
-bool pq5_sk_mac(const pq5_sk_key *key, pq5_sk_use use, const pq5_bytes *parts, size_t count,
-                uint8_t mac[PQ5_SK_MAC_SIZE]);
+PQ5_MUST_USE bool pq5_sk_mac(const pq5_sk_key *key, pq5_sk_use use, const pq5_bytes *parts,
+                             size_t count, uint8_t mac[PQ5_SK_MAC_SIZE]);
 bool pq5_sk_wrap(const pq5_sk_key *key, pq5_bytes context, const pq5_sk_key *secret,
                  pq5_sk_wrapped_key *wrapped);
-bool pq5_sk_unwrap(const pq5_sk_key *key, pq5_bytes context, const pq5_sk_wrapped_key *wrapped,
-                   pq5_sk_key *secret);
+PQ5_MUST_USE bool pq5_sk_unwrap(const pq5_sk_key *key, pq5_bytes context,
+                                const pq5_sk_wrapped_key *wrapped, pq5_sk_key *secret);
 
 #endif

@@ -1,4 +1,4 @@
-/* SK-DNSSEC's EDNS option, in queries and replies. docs/wire-formats.md has the format. */
+/* SK-DNSSEC's EDNS option, in queries and replies. docs/sk-dnssec.md has the format. */
 #ifndef PQ5_TRANSPORT_SK_WIRE_H
 #define PQ5_TRANSPORT_SK_WIRE_H
 
@@ -31,11 +31,11 @@ typedef struct {
     pq5_sk_ticket ticket;
 } pq5_sk_query;
 
-bool pq5_sk_parse_query(pq5_bytes value, pq5_sk_query *query);
+PQ5_MUST_USE bool pq5_sk_parse_query(pq5_bytes value, pq5_sk_query *query);
 
 /* True if the ticket's holder asks this question. The caller checks expiry and scope. */
-bool pq5_sk_open_query(const pq5_sk_query *query, const pq5_sk_master *master, pq5_bytes question,
-                       pq5_sk_exchange *exchange);
+PQ5_MUST_USE bool pq5_sk_open_query(const pq5_sk_query *query, const pq5_sk_master *master,
+                                    pq5_bytes question, pq5_sk_exchange *exchange);
 
 /* A ticket for a child zone. */
 typedef struct {
@@ -55,7 +55,7 @@ typedef enum {
 } pq5_sk_verdict;
 
 /* The grant's zone borrows the reply. */
-pq5_sk_verdict pq5_sk_open_reply(const pq5_sk_exchange *exchange, pq5_bytes reply,
-                                 pq5_sk_grant *grant);
+PQ5_MUST_USE pq5_sk_verdict pq5_sk_open_reply(const pq5_sk_exchange *exchange, pq5_bytes reply,
+                                              pq5_sk_grant *grant);
 
 #endif

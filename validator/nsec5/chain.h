@@ -21,15 +21,15 @@ typedef struct {
 /* The distinct key tags of the zone's NSEC5 records. Gives their number. */
 size_t pq5_chain_tags(const pq5_evidence *evidence, uint16_t tags[PQ5_MAX_CHAINS]);
 
-pq5_denial_reason pq5_chain_open(pq5_nsec5_chain *chain, const pq5_evidence *evidence,
-                                 uint16_t tag);
+PQ5_MUST_USE pq5_denial_reason pq5_chain_open(pq5_nsec5_chain *chain, const pq5_evidence *evidence,
+                                              uint16_t tag);
 
 /* Verifies nothing. */
 bool pq5_chain_offers_proof(const pq5_nsec5_chain *chain, pq5_bytes name);
 
-pq5_denial_reason pq5_chain_match(const pq5_nsec5_chain *chain, pq5_bytes name,
-                                  pq5_chain_link *link);
-pq5_denial_reason pq5_chain_cover(const pq5_nsec5_chain *chain, pq5_bytes name,
-                                  pq5_chain_link *link);
+PQ5_MUST_USE pq5_denial_reason pq5_chain_match(const pq5_nsec5_chain *chain, pq5_bytes name,
+                                               pq5_chain_link *link);
+PQ5_MUST_USE pq5_denial_reason pq5_chain_cover(const pq5_nsec5_chain *chain, pq5_bytes name,
+                                               pq5_chain_link *link);
 
 #endif

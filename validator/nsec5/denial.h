@@ -70,6 +70,6 @@ typedef struct {
     size_t used_count;
 } pq5_denial;
 
-pq5_denial pq5_denial_check(const pq5_evidence *evidence, const pq5_claim *claim);
+PQ5_MUST_USE pq5_denial pq5_denial_check(const pq5_evidence *evidence, const pq5_claim *claim);
 
 #endif

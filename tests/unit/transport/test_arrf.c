@@ -166,7 +166,8 @@ START_TEST(an_early_fragment_must_fit_the_buffer_of_the_first)
                              .index = 8,
                              .data = pq5_bytes_of(data, sizeof data)};
     memcpy(beyond.layout.digest, versions[0].layout.digest, PQ5_ARRF_DIGEST_SIZE);
-    pq5_arrf_receive(&reassembler, 8, encode(beyond), ANY_BUDGET);
+    ck_assert_int_eq(pq5_arrf_receive(&reassembler, 8, encode(beyond), ANY_BUDGET),
+                     PQ5_ARRF_INCOMPLETE);
     ck_assert_uint_eq(reassembler.received, 1);
     ck_assert_uint_eq(pq5_arrf_answer(&reassembler).size, 3000);
 }
