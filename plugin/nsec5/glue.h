@@ -60,7 +60,7 @@ static inline pq5_bytes pq5_zone_of(const struct val_qstate *vq)
     return pq5_bytes_of(vq->key_entry->name, vq->key_entry->namelen);
 }
 
-/* nsec5_judge.c. The outcome points into the worker's scratch region. */
+/* judge.c. The outcome points into the worker's scratch region. */
 pq5_nsec5_outcome pq5_nsec5_judge(const pq5_nsec5_case *nsec5_case, const pq5_claim *claim);
 void pq5_nsec5_count_verdict(pq5_denial_verdict verdict);
 bool pq5_nsec5_stock_may_judge(const struct reply_info *reply);
@@ -69,12 +69,12 @@ bool pq5_nsec5_stock_may_judge(const struct reply_info *reply);
 char *pq5_nsec5_explain(const pq5_nsec5_case *nsec5_case, pq5_bytes name,
                         const pq5_nsec5_outcome *outcome, sldns_ede_code *code);
 
-/* nsec5_keys.c. Fetch and refetch give false where no lookup is or may be started. */
+/* keys.c. Fetch and refetch give false where no lookup is or may be started. */
 struct ub_packed_rrset_key *pq5_nsec5_known_keys(const pq5_nsec5_case *nsec5_case);
 bool pq5_nsec5_fetch_keys(const pq5_nsec5_case *nsec5_case);
 bool pq5_nsec5_refetch_keys(const pq5_nsec5_case *nsec5_case);
 
-/* nsec5_proofs.c. Remembers the proofs that the denial used. False if out of memory. */
+/* proofs.c. Remembers the proofs that the denial used. False if out of memory. */
 bool pq5_nsec5_keep_proofs(const pq5_nsec5_case *nsec5_case, const pq5_denial *denial);
 
 #endif

@@ -1,4 +1,4 @@
-"""SK-DNSSEC as docs/wire-formats.md has it, sharing no code with pq5's, and a chain to test."""
+"""SK-DNSSEC as docs/sk-dnssec.md has it, sharing no code with pq5's, and a chain to test."""
 
 import hmac
 import os
