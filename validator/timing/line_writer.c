@@ -12,6 +12,7 @@ enum {
     BATCH_SIZE = 48 << 10, /* less than a pipe holds */
     BACKLOG_SIZE = 1 << 20,
     PATIENCE_NS = 500000000,
+    DRAIN_NS = 1000000000,
     DRAIN_PAUSE_US = 1000,
 };
 
@@ -127,8 +128,13 @@ void pq5_line_writer_free(pq5_line_writer *writer)
 {
     if (!writer)
         return;
-    while (!pq5_line_writer_flush(writer))
+    uint64_t deadline_ns = pq5_clock_ns() + DRAIN_NS;
+    while (!pq5_line_writer_flush(writer) && pq5_clock_ns() < deadline_ns)
         usleep(DRAIN_PAUSE_US);
+    if (writer->size > 0) {
+        report_failure(writer, EAGAIN);
+        writer->events.dropped(pq5_line_count(pq5_bytes_of(writer->backlog, writer->size)));
+    }
     if (writer->descriptor >= 0)
         close(writer->descriptor);
     pthread_mutex_destroy(&writer->lock);

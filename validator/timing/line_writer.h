@@ -29,7 +29,7 @@ void pq5_line_writer_add(pq5_line_writer *writer, pq5_bytes line);
 /* False if lines are left for a later flush, because a pipe is full for the moment. */
 bool pq5_line_writer_flush(pq5_line_writer *writer);
 
-/* Writes what is left. Only this waits for a pipe, and only while its reader takes lines. */
+/* Writes what is left. Only this waits for a pipe, and for a second at most. */
 void pq5_line_writer_free(pq5_line_writer *writer);
 
 #endif

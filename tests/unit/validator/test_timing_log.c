@@ -4,6 +4,7 @@
 #include "validator/timing/record.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -153,6 +154,34 @@ START_TEST(slow_reader_loses_nothing_and_may_leave)
 }
 END_TEST
 
+static _Atomic bool writer_is_gone;
+
+/* Often enough never to count as stalled. A megabyte takes it longer than the test may run. */
+static void *read_a_trickle(void *reader)
+{
+    char page[PIPE_BUF];
+    while (!writer_is_gone && read(*(int *)reader, page, sizeof page) != 0)
+        usleep(300000);
+    return NULL;
+}
+
+START_TEST(trickling_reader_does_not_hold_up_the_end)
+{
+    ck_assert(unlink(path) == 0 && mkfifo(path, 0600) == 0);
+    int reader = open(path, O_RDONLY | O_NONBLOCK);
+    pq5_line_writer_open(writer);
+    for (int i = 0; i < (1 << 20) / LINE_SIZE; i++)
+        add_line('t');
+    pthread_t thread;
+    pthread_create(&thread, NULL, read_a_trickle, &reader);
+    pq5_line_writer_free(writer);
+    writer_is_gone = true;
+    pthread_join(thread, NULL);
+    close(reader);
+    ck_assert_uint_gt(dropped, (1 << 19) / LINE_SIZE);
+}
+END_TEST
+
 Suite *pq5_test_suite(void)
 {
     TCase *record = tcase_create("record");
@@ -163,6 +192,7 @@ Suite *pq5_test_suite(void)
     tcase_add_test(lines, every_line_is_written_whole_or_counted);
     tcase_add_test(lines, blocked_pipe_blocks_nobody);
     tcase_add_test(lines, slow_reader_loses_nothing_and_may_leave);
+    tcase_add_test(lines, trickling_reader_does_not_hold_up_the_end);
     Suite *suite = suite_create("timing log");
     suite_add_tcase(suite, record);
     suite_add_tcase(suite, lines);
