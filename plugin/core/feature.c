@@ -12,6 +12,8 @@ const pq5_feature *const pq5_features[] = {
     &pq5_traffic_feature,
     &pq5_budget_feature,
     &pq5_transport_feature,
+    &pq5_arithmetic_feature,
+    &pq5_totals_feature,
 #ifdef PQ5_SK_DNSSEC
     &pq5_sk_feature,
 #endif

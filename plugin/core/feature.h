@@ -64,6 +64,8 @@ extern const pq5_feature pq5_timing_feature;
 extern const pq5_feature pq5_traffic_feature;
 extern const pq5_feature pq5_budget_feature;
 extern const pq5_feature pq5_transport_feature;
+extern const pq5_feature pq5_arithmetic_feature;
+extern const pq5_feature pq5_totals_feature;
 extern const pq5_feature pq5_sk_feature; /* only with --enable-sk-dnssec */
 
 /* In starting order; ends with NULL. */

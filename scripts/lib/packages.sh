@@ -2,16 +2,16 @@
 # Debian and Python packages. Each script installs only what its own step needs.
 
 BUILD_PACKAGES=(
-    autoconf automake bison ca-certificates cmake curl flex gcc git libc6-dev make patch pkg-config
+    autoconf automake bison ca-certificates cmake curl flex gcc libc6-dev make patch pkg-config
     protobuf-c-compiler python3-venv rsync
     check libevent-dev libexpat1-dev libgmp-dev libhiredis-dev libjansson-dev libldns-dev
     libnghttp2-dev libprotobuf-c-dev libsodium-dev libssl-dev
 )
 TEST_PACKAGES=(
-    bind9 knot-resolver nsd pdns-backend-bind pdns-recursor pdns-server redis-server
+    bind9 knot-resolver nsd pdns-backend-bind pdns-recursor pdns-server prometheus redis-server
     bind9-dnsutils bind9-utils dnsperf iproute2 ldnsutils openssl time vde-switch vde-wirefilter
 )
-DEB_PACKAGES=(build-essential debhelper dh-python libsystemd-dev)
+DEB_PACKAGES=(build-essential debhelper dh-apparmor dh-python libsystemd-dev python3-dev swig)
 FUZZ_PACKAGES=(clang libclang-rt-dev llvm)
 LINT_PACKAGES=(clang-format clang-tidy shellcheck)
 
@@ -29,7 +29,7 @@ install_without_daemons() {
     apt-get -qq -o DPkg::Lock::Timeout=600 install --no-install-recommends "$@" >/dev/null || exit
     for package in "$@"; do
         case $package in
-        nsd | redis-server | pdns-recursor) systemctl disable "$package" ;;
+        nsd | prometheus | redis-server | pdns-recursor) systemctl disable "$package" ;;
         bind9) systemctl disable named ;;
         knot-resolver) systemctl disable kresd.target ;;
         pdns-server) systemctl disable pdns ;;

@@ -27,10 +27,12 @@ unbound-%: $(RESOLVER_ARCHIVES)
 all-local: unbound-all
 
 install-exec-local: unbound-all
+	DESTDIR='$(DESTDIR)' $(srcdir)/scripts/lib/install-config $(UNBOUND_DIR) '$(pkgdatadir)'
 	+$(MAKE_UNBOUND) install
 	rm -f '$(DESTDIR)$(libdir)/libunbound.la'
 
 uninstall-hook:
 	+$(MAKE_UNBOUND) uninstall
+	rm -f '$(DESTDIR)$(pkgdatadir)/root.key' '$(DESTDIR)$(pkgdatadir)/example.conf'
 	rm -f '$(DESTDIR)$(libdir)'/libunbound.so* '$(DESTDIR)$(libdir)/pkgconfig/libunbound.pc'
 endif

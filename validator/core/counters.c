@@ -12,6 +12,7 @@ enum {
 };
 
 static _Alignas(CACHE_LINE) _Atomic uint64_t shards[SHARDS][SLOTS];
+static _Atomic uint64_t before_reset[SLOTS];
 static atomic_size_t threads_seen;
 
 static _Atomic uint64_t *own_shard(void)
@@ -60,18 +61,29 @@ void pq5_counter_add(pq5_counter *counter, size_t member, uint64_t amount)
                               memory_order_relaxed);
 }
 
-uint64_t pq5_counter_read(pq5_counter *counter, size_t member, bool reset)
+static uint64_t read_slot(size_t slot, bool reset)
 {
-    size_t slot = first_slot(counter) + member;
     uint64_t sum = 0;
     for (size_t i = 0; i < shards_in_use(); i++)
         sum += reset ? atomic_exchange(&shards[i][slot], 0) : atomic_load(&shards[i][slot]);
+    if (reset)
+        before_reset[slot] += sum;
     return sum;
+}
+
+uint64_t pq5_counter_read(pq5_counter *counter, size_t member, bool reset)
+{
+    return read_slot(first_slot(counter) + member, reset);
+}
+
+uint64_t pq5_counter_total(pq5_counter *counter, size_t member)
+{
+    size_t slot = first_slot(counter) + member;
+    return before_reset[slot] + read_slot(slot, false);
 }
 
 void pq5_counters_reset(void)
 {
-    for (size_t i = 0; i < shards_in_use(); i++)
-        for (size_t slot = 0; slot < SLOTS; slot++)
-            atomic_store_explicit(&shards[i][slot], 0, memory_order_relaxed);
+    for (size_t slot = 0; slot < SLOTS; slot++)
+        read_slot(slot, true);
 }

@@ -27,6 +27,9 @@ static inline void pq5_count(pq5_counter *counter)
 /* The sum over all threads. A reset loses nothing that is added meanwhile. */
 uint64_t pq5_counter_read(pq5_counter *counter, size_t member, bool reset);
 
+/* Since the process began, whatever was reset. For the thread that does the resets. */
+uint64_t pq5_counter_total(pq5_counter *counter, size_t member);
+
 void pq5_counters_reset(void);
 
 #endif

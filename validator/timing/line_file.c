@@ -1,5 +1,7 @@
 #include "validator/timing/line_file.h"
 
+#include "validator/core/folder_owner.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -9,8 +11,9 @@
 
 int pq5_line_file_open(const char *path)
 {
-    /* Not for all to read: the log tells which names were asked. */
-    return open(path, O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK | O_CLOEXEC | O_NOCTTY, 0640);
+    const mode_t mode = 0640; /* not for all to read: the log tells which names were asked */
+    pq5_create_as_folder_owner(path, mode);
+    return open(path, O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK | O_CLOEXEC | O_NOCTTY, mode);
 }
 
 size_t pq5_line_count(pq5_bytes lines)

@@ -1,25 +1,15 @@
 """SLH-DSA (FIPS 205), which needs a build against OpenSSL 3.5 or later."""
 
-import re
 import unittest
-from pathlib import Path
 
-from pq5lab.programs import locations, process, zonetools
+from pq5lab.programs import process, zonetools
 from pq5lab.programs.authorities import Nsd
 from pq5lab.server import tamper
 from pq5lab.signer import Key
+from support.openssl import linked_openssl
 from support.policy import CLASSICAL, DOWNGRADE, PRESET, PolicyTestCase
 
 SCHEME, NUMBER, KEY_SIZE = "slhdsa-sha2-128s", 170, 32
-
-
-def linked_openssl():
-    """The command that comes with the resolver's libcrypto, and that library's version."""
-    unbound = locations.staged("unbound")
-    library = re.search(r"/\S+/libcrypto\.so\S*", process.run(["ldd", unbound]).stdout)[0]
-    beside = Path(library).parents[1] / "bin/openssl"
-    version = re.search(r"OpenSSL (\d+)\.(\d+)", process.run([unbound, "-V"]).stdout)
-    return beside if beside.exists() else "openssl", (int(version[1]), int(version[2]))
 
 
 class CommandLineKeyPair:
