@@ -4,8 +4,8 @@
 BUILD_PACKAGES=(
     autoconf automake bison ca-certificates cmake curl flex gcc libc6-dev make patch pkg-config
     protobuf-c-compiler python3-venv rsync
-    check libevent-dev libexpat1-dev libgmp-dev libhiredis-dev libjansson-dev libldns-dev
-    libnghttp2-dev libprotobuf-c-dev libsodium-dev libssl-dev
+    check libdecaf-dev libevent-dev libexpat1-dev libgmp-dev libhiredis-dev libjansson-dev
+    libldns-dev libnghttp2-dev libprotobuf-c-dev libsodium-dev libssl-dev
 )
 TEST_PACKAGES=(
     bind9 knot-resolver nsd pdns-backend-bind pdns-recursor pdns-server prometheus redis-server
