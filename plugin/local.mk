@@ -1,6 +1,7 @@
 # The glue between Unbound and the rest.
 include plugin/core/local.mk
 include plugin/algorithm/local.mk
+include plugin/anchor/local.mk
 include plugin/downgrade/local.mk
 include plugin/wildcard/local.mk
 include plugin/nsec5/local.mk

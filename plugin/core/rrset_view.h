@@ -12,6 +12,15 @@ static inline struct packed_rrset_data *pq5_rrset_data(const struct ub_packed_rr
     return rrset->entry.data;
 }
 
+/* Takes back a secure mark, and the rank in the cache that came with it. */
+static inline void pq5_unmark(struct packed_rrset_data *data)
+{
+    if (data->security == sec_status_secure)
+        data->security = sec_status_unchecked;
+    if (data->trust == rrset_trust_validated)
+        data->trust = rrset_trust_ans_noAA;
+}
+
 static inline uint16_t pq5_rrset_type(const struct ub_packed_rrset_key *rrset)
 {
     return ntohs(rrset->rk.type);

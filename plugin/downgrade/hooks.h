@@ -55,18 +55,6 @@ void pq5_note_downgrade(const struct module_env *env, struct ub_packed_rrset_key
                         struct ub_packed_rrset_key *keys, const uint8_t *needs, char **reason,
                         char *buffer, size_t buffer_size);
 
-/* True, with the answer made bogus, if the chain's next name has a protected trust anchor. */
-bool pq5_chain_ends_at_anchor(struct module_qstate *qstate, struct val_qstate *vq, uint8_t *name,
-                              size_t name_size);
-
-/* Whether the zone is above a protected trust anchor, and the data below it. */
-bool pq5_anchor_between(struct module_env *env, uint8_t *zone, struct ub_packed_rrset_key *rrset);
-
-/* Whether the keys must not vouch for the data, which is below such an anchor or another zone's.
- * Asked before Unbound looks for a cached verdict. */
-bool pq5_signs_across_cut(struct module_env *env, struct ub_packed_rrset_key *keys,
-                          struct ub_packed_rrset_key *rrset, char **reason);
-
 /* Whether RFC 5011 must not pass over this DS or DNSKEY for its digest type or its flags. */
 bool pq5_key_protects(const struct module_env *env, struct ub_packed_rrset_key *set, size_t index);
 

@@ -51,52 +51,76 @@ bool pq5_expansion_rrsigs_agree(struct ub_packed_rrset_key *rrset, uint8_t *sign
     return true;
 }
 
-/* Unbound proves only the last expansion of a link. An honest one could cover for a forged one. */
-bool pq5_expansions_share_wildcard(struct module_qstate *qstate, struct reply_info *link,
+static bool refuse(struct module_qstate *qstate, struct reply_info *link, const char *reason)
+{
+    errinf(qstate, reason);
+    errinf_origin(qstate, qstate->reply_origin);
+    link->security = sec_status_bogus;
+    return false;
+}
+
+/* Unbound proves only the link's last wildcard, and only for the name that was asked. An honest
+ * expansion could cover for a forged one. */
+bool pq5_expansions_share_wildcard(struct module_qstate *qstate, struct val_qstate *vq,
                                    int classification)
 {
+    struct reply_info *link = vq->chase_reply;
     size_t length = pq5_link_length(link, classification);
     pq5_bytes first = {0};
+    bool stray = false;
     for (size_t i = 0; length > 1 && i < length; i++) {
         pq5_bytes encloser = pq5_expanded_below(link->rrsets[i]);
-        if (!first.data) {
-            first = encloser;
-        } else if (encloser.data && !pq5_dname_equal(encloser, first)) {
-            errinf(qstate, "the answer holds expansions of different wildcards");
-            errinf_origin(qstate, qstate->reply_origin);
-            link->security = sec_status_bogus;
-            return false;
-        }
+        if (!encloser.data)
+            continue;
+        if (first.data && !pq5_dname_equal(encloser, first))
+            return refuse(qstate, link, "the answer holds expansions of different wildcards");
+        stray |= query_dname_compare(vq->qchase.qname, link->rrsets[i]->rk.dname) != 0;
+        first = encloser;
     }
+    /* Unbound has its own words for a wildcard DNAME in a chain. */
+    if (stray && classification != VAL_CLASS_CNAME)
+        return refuse(qstate, link, "the answer holds an expansion for another name");
     return true;
 }
 
-/* Unbound is about to fail the message for it, and gives no reason. */
-static void explain_stray_expansion(struct module_qstate *qstate, struct ub_packed_rrset_key *rrset)
-{
-    errinf(qstate, "wildcard expansion in the authority section");
-    errinf_rrset(qstate, rrset);
-}
-
 /* Cached messages share their RRsets, and a secure RRset takes the place of another. So a valid
- * RRSIG alone would let an expansion replace an existing name's data inside a secure message.
- * An insecure message proves nothing either: NSEC3 with too many iterations is not even read. */
-void pq5_distrust_unproven_expansions(struct module_qstate *qstate, const struct val_qstate *vq)
+ * RRSIG alone would let an expansion replace an existing name's data inside a secure message. */
+static void distrust_expansions(const struct reply_info *message, size_t start, size_t end)
 {
-    const struct reply_info *message = vq->orig_msg->rep;
-    bool secure = message->security == sec_status_secure;
     bool redirected = false; /* Unbound gives a DNAME's mark to the CNAME that it yields */
-    for (size_t i = secure ? message->an_numrrsets : 0; i < message->rrset_count; i++) {
+    for (size_t i = start; i < end; i++) {
         struct packed_rrset_data *data = pq5_rrset_data(message->rrsets[i]);
         uint16_t type = pq5_rrset_type(message->rrsets[i]);
         bool unproven = pq5_expanded_below(message->rrsets[i]).data ||
                         (redirected && type == LDNS_RR_TYPE_CNAME);
         redirected |= unproven && type == LDNS_RR_TYPE_DNAME;
-        if (!unproven || data->security != sec_status_secure)
-            continue;
-        data->security = sec_status_unchecked;
-        data->trust = rrset_trust_add_noAA;
-        if (secure && i < message->an_numrrsets + message->ns_numrrsets)
-            explain_stray_expansion(qstate, message->rrsets[i]);
+        if (unproven && data->security == sec_status_secure) {
+            data->security = sec_status_unchecked;
+            data->trust = rrset_trust_add_noAA;
+        }
     }
+}
+
+/* An insecure link proves nothing: NSEC3 with too many iterations is not even read. Expansions of
+ * later links, if the chain gets that far, earn their marks again. */
+void pq5_distrust_link(const struct val_qstate *vq)
+{
+    if (vq->chase_reply->security != sec_status_secure)
+        distrust_expansions(vq->orig_msg->rep, vq->rrset_skip, vq->orig_msg->rep->an_numrrsets);
+}
+
+void pq5_distrust_unproven_expansions(struct module_qstate *qstate, const struct val_qstate *vq)
+{
+    struct reply_info *message = vq->orig_msg->rep;
+    /* Unbound is about to fail the message for these, and gives no reason. */
+    for (size_t i = 0; message->security == sec_status_secure && i < message->ns_numrrsets; i++) {
+        if (pq5_expanded_below(pq5_authority_rrset(message, i)).data) {
+            errinf(qstate, "wildcard expansion in the authority section");
+            errinf_rrset(qstate, pq5_authority_rrset(message, i));
+        }
+    }
+    size_t proven = message->an_numrrsets;
+    if (message->security == sec_status_bogus && vq->rrset_skip < proven)
+        proven = vq->rrset_skip;
+    distrust_expansions(message, proven, message->rrset_count);
 }

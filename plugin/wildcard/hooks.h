@@ -22,11 +22,17 @@ bool pq5_expansion_rrsigs_agree(struct ub_packed_rrset_key *rrset, uint8_t *sign
                                 char **reason);
 
 /* Before Unbound looks for NSEC or NSEC3 proofs. If false, the link has been made bogus. */
-bool pq5_expansions_share_wildcard(struct module_qstate *qstate, struct reply_info *link,
+bool pq5_expansions_share_wildcard(struct module_qstate *qstate, struct val_qstate *vq,
                                    int classification);
 
-/* For a message whose last link is judged: takes the secure mark from the expansions outside its
- * answer section, and from all of them unless it is secure. */
+/* True, with the link made secure and the rcode corrected, if its NSECs prove a negative answer.
+ * NSECs that prove nothing are taken out of the link, so that only NSEC3 is left to Unbound. */
+bool pq5_nsec_proves_denial(struct val_qstate *vq, int classification);
+
+/* For a link that has been judged: unless it is secure, its expansions lose their secure marks. */
+void pq5_distrust_link(const struct val_qstate *vq);
+
+/* For a message whose last link is judged: so do those outside its answer section. */
 void pq5_distrust_unproven_expansions(struct module_qstate *qstate, const struct val_qstate *vq);
 
 #endif

@@ -1,10 +1,12 @@
 """A wildcard's RRSIG is valid for any name below it. Only a denial may make an expansion secure."""
 
+import dns.rcode
 import dns.rrset
 
 from pq5lab import records
 from pq5lab.signer import Key, Nsec3, Nsec5, Zone
 from support import fresh_origin
+from support.forging import after_a_decoy, expansion
 from support.nsec5 import Nsec5TestCase, append_authority
 
 DATA = """
@@ -15,17 +17,6 @@ to CNAME real.wild
 real.hosts A 192.0.2.2
 mail MX 0 real.hosts
 """
-
-
-def expansion(zone, name, rdtype="TXT"):
-    wildcard = records.child(b"*", zone.name(name).parent())
-    return [records.renamed(rrset, zone.name(name)) for rrset in zone.get(wildcard, rdtype)]
-
-
-def after_a_decoy(rrsigs, **fields):
-    """The same RRSIGs behind an altered copy, which names no key and so is never verified."""
-    decoy = rrsigs[0].replace(key_tag=rrsigs[0].key_tag ^ 1, **fields)
-    return dns.rrset.from_rdata(rrsigs.name, rrsigs.ttl, decoy, *rrsigs)
 
 
 class Expansions(Nsec5TestCase):
@@ -104,6 +95,18 @@ class Expansions(Nsec5TestCase):
             x.asks("a.real.wild") and x.answer(answer, zone.chain().evidence(x.qname))
         )
         self.assertBogus(self.ask(zone, "a.real.wild", "CNAME"), "different wildcards")
+
+    def test_the_proof_for_one_name_does_not_cover_another(self):
+        zone = self.zone("*.wild CNAME real.wild\nreal.wild CNAME www\nwww A 192.0.2.1")
+
+        def forge(x):
+            if x.asks("x.wild"):
+                x.response.set_rcode(dns.rcode.NXDOMAIN)  # so that the resolver follows the alias
+            elif x.asks("real.wild"):
+                x.answer(expansion(zone, "real.wild", "CNAME"))
+
+        zone.hook = forge
+        self.assertBogus(self.ask(zone, "x.wild", "ANY"), "another name|NSEC5 denial")
 
     def test_a_decoy_rrsig_does_not_hide_one(self):
         zone = self.zone_with_cached_truth()
