@@ -52,7 +52,13 @@ AS_VERSION_COMPARE([$liboqs_version], [0.12],
 AM_CONDITIONAL([STATIC_LIBOQS], [test -n "$LIBOQS_ARCHIVE"])
 
 PKG_CHECK_MODULES([SODIUM], [libsodium])
-AM_COND_IF([OWN_ARITHMETIC], [PKG_CHECK_MODULES([GMP], [gmp])])
+AC_ARG_VAR([DECAF_CFLAGS], [C compiler flags for libdecaf, which has no pkg-config file])
+AC_ARG_VAR([DECAF_LIBS], [linker flags for libdecaf])
+AM_COND_IF([OWN_ARITHMETIC], [
+    PKG_CHECK_MODULES([GMP], [gmp])
+    : "${DECAF_CFLAGS:=-isystem /usr/include/decaf}" "${DECAF_LIBS:=-ldecaf}"
+    AS_IF([$CC -E $DECAF_CFLAGS -include decaf/ed448.h - </dev/null >/dev/null 2>&AS_MESSAGE_LOG_FD], [],
+          [AC_MSG_ERROR([no libdecaf headers; set DECAF_CFLAGS, or use --disable-own-arithmetic])])])
 PKG_CHECK_MODULES([LDNS], [ldns])
 PKG_CHECK_MODULES([LIBEVENT], [libevent_core])
 PKG_CHECK_MODULES([UNIT], [check jansson])

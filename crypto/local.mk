@@ -14,7 +14,9 @@ libpq5_a_SOURCES += \
 
 if OWN_ARITHMETIC
 libpq5_a_SOURCES += \
-	crypto/ifma/backends.c crypto/ifma/kernel.c crypto/ifma/power.c crypto/mldsa/backends.c
+	crypto/ifma/backends.c crypto/ifma/kernel.c crypto/ifma/power.c crypto/mldsa/backends.c \
+	crypto/ed448/backend.c crypto/falcon/backend.c crypto/falcon/ring.c \
+	crypto/sphincs/backend.c crypto/sphincs/blocks.c
 endif
 
 libpq5sign_a_SOURCES += \
@@ -50,5 +52,14 @@ tests_unit_crypto_test_near_misses_SOURCES = tests/unit/crypto/test_near_misses.
 check_PROGRAMS += tests/unit/crypto/test_liboqs_faults
 tests_unit_crypto_test_liboqs_faults_SOURCES = tests/unit/crypto/test_liboqs_faults.c $(CRYPTO_TEST_SUPPORT)
 tests_unit_crypto_test_liboqs_faults_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=OQS_SIG_verify
+if OWN_ARITHMETIC
+check_PROGRAMS += tests/unit/crypto/test_ed448
+tests_unit_crypto_test_ed448_SOURCES = tests/unit/crypto/test_ed448.c $(CRYPTO_TEST_SUPPORT)
+check_PROGRAMS += tests/unit/crypto/test_falcon
+tests_unit_crypto_test_falcon_SOURCES = tests/unit/crypto/test_falcon.c $(CRYPTO_TEST_SUPPORT)
+check_PROGRAMS += tests/unit/crypto/test_sphincs
+tests_unit_crypto_test_sphincs_SOURCES = tests/unit/crypto/test_sphincs.c $(CRYPTO_TEST_SUPPORT)
+tests_unit_crypto_test_sphincs_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=OQS_SHA2_sha256_inc_finalize
+endif
 
 FUZZERS += tests/fuzz/fuzz_keys

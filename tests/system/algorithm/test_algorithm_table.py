@@ -111,7 +111,7 @@ class Numbers(PolicyTestCase):
     def test_listings(self):
         defaults = rows(version())
         self.assertRegex(" ".join(defaults[18]), r"^mldsa44 liboqs\S* on$")
-        self.assertEqual(defaults[160], ("falcon512", "liboqs", "off"))
+        self.assertRegex(" ".join(defaults[160]), r"^falcon512 (pq5|liboqs) off$")
         self.assertLessEqual({8, 10, 13, 14, 15, 16, 18}, set(enabled(version())))
         self.assertEqual(max(enabled(version())), 18)
         self.assertEqual(rows(self.resolver().control("list_algorithms")), defaults)

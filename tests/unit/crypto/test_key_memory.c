@@ -37,7 +37,8 @@ static void check_declared_memory(const pq5_key_ops *ops, const char *parameter,
 }
 
 static const char *const one_scheme_of_each_back_end[] = {
-    "rsasha256", "ecdsap256sha256", "ecdsap384sha384", "ed25519", "ed448", "mldsa44"};
+    "rsasha256", "ecdsap256sha256", "ecdsap384sha384", "ed25519",          "ed448",
+    "mldsa44",   "mldsa87",         "falcon1024",      "sphincs-sha2-128f"};
 
 START_TEST(schemes_declare_all_their_memory)
 {
