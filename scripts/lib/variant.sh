@@ -53,6 +53,7 @@ parse_arguments() {
             --stock) stock=stock ;;
             --disable-own-arithmetic) pq5_flags+=("$1") variant=library-arithmetic ;;
             --enable-sk-dnssec) pq5_flags+=("$1") sk_dnssec=yes ;;
+            --host=*) pq5_flags+=("$1") unbound_flags+=("$1") ;;
             --signatures-only) last_patch=0101 variant=signatures-only ;;
             --with-nss* | --with-nettle*) die "$1: pq5 needs an Unbound on OpenSSL" ;;
             --only)
