@@ -12,10 +12,12 @@ libpq5authority_a_SOURCES = \
 	authority/net/query.c authority/net/responder.c \
 	authority/serve/answer.c authority/serve/denial.c authority/serve/nsec5_keys.c \
 	authority/serve/response.c authority/serve/served_zone.c authority/serve/zone_responder.c \
-	authority/zone/bitmap.c authority/zone/index.c authority/zone/name.c authority/zone/rrsig.c \
-	authority/zone/rules.c authority/zone/slips.c authority/zone/type.c authority/zone/zone.c \
-	authority/zonefile/field_check.c authority/zonefile/generate.c authority/zonefile/lexer.c \
-	authority/zonefile/print.c authority/zonefile/rdata_parse.c authority/zonefile/reader.c
+	authority/zone/bitmap.c authority/zone/field.c authority/zone/index.c authority/zone/name.c \
+	authority/zone/rrsig.c authority/zone/rules.c authority/zone/slips.c authority/zone/type.c \
+	authority/zone/zone.c \
+	authority/zonefile/generate.c authority/zonefile/lexer.c authority/zonefile/location.c \
+	authority/zonefile/mnemonic.c authority/zonefile/print.c authority/zonefile/rare.c \
+	authority/zonefile/rdata_parse.c authority/zonefile/reader.c authority/zonefile/service.c
 if SK_DNSSEC
 libpq5authority_a_SOURCES += \
 	authority/sk/arguments.c authority/sk/keygen.c authority/sk/master_keys.c \

@@ -8,6 +8,13 @@
 
 #define TIME_FORMAT "%Y%m%d%H%M%S"
 
+bool pq5_is_ascii(const char *text)
+{
+    while (*text && isascii(*text))
+        text++;
+    return !*text;
+}
+
 static bool take_digits(const char **text, uint64_t *value)
 {
     const char *start = *text;

@@ -6,6 +6,8 @@
 
 #define PQ5_TIME_TEXT_SIZE sizeof "YYYYMMDDHHMMSS"
 
+bool pq5_is_ascii(const char *text);
+
 PQ5_MUST_USE bool pq5_parse_decimal(const char *text, uint32_t max, uint32_t *value);
 
 /* Seconds, or a sum with the units w, d, h, m and s, such as 1h30m. */

@@ -78,7 +78,7 @@ static void put_rdata(pq5_response *response, const pq5_record *record)
     if (compresses_rdata(record->type))
         walk.fields = pq5_type_fields(record->type);
     while (walk.fields && pq5_field_next(&walk)) {
-        if (walk.kind == LDNS_RDF_TYPE_DNAME)
+        if (walk.kind == PQ5_FIELD_NAME)
             put_name(response, walk.value);
         else
             pq5_packet_put(&response->packet, walk.value);

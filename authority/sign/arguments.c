@@ -154,6 +154,7 @@ void pq5_job_parse_arguments(pq5_sign_job *job, int argc, char **argv)
 {
     argument_parser parser = {.job = job, .now = (uint32_t)time(NULL)};
     job->chain.type = LDNS_RR_TYPE_NSEC;
+    job->syntax = PQ5_SYNTAX_NAMED;
     for (int option; (option = pq5_next_option(&command, argc, argv)) != -1;)
         take_option(&parser, option);
     if (argc - optind < 2)
@@ -162,6 +163,11 @@ void pq5_job_parse_arguments(pq5_sign_job *job, int argc, char **argv)
         pq5_usage_error("--opt-out needs --nsec3 or --nsec5");
     if ((job->salt.size || job->chain.iterations) && job->chain.type != LDNS_RR_TYPE_NSEC3)
         pq5_usage_error("--salt and --iterations need --nsec3");
+    if (job->chain.iterations > 0)
+        pq5_warn("NSEC3 iterations over 0 protect nothing, and resolvers may treat the zone as "
+                 "insecure or bogus (RFC 9276)");
+    if (job->chain.type != PQ5_TYPE_NSEC5)
+        job->syntax = PQ5_SYNTAX_GENERIC;
     settle_validity(&parser);
     job->input = argv[optind];
     for (int i = optind + 1; i < argc; i++)

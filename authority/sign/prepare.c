@@ -25,23 +25,43 @@ static bool is_unused_algorithm(const pq5_sign_job *job, const pq5_record *recor
     return pq5_dnskey_is_zone_key(&key) && !signs_with(job, key.algorithm);
 }
 
+static bool is_at_apex(const pq5_sign_job *job, const pq5_record *record)
+{
+    return pq5_bytes_equal(pq5_record_owner(record), pq5_name_bytes(&job->origin));
+}
+
 static bool is_made_by_signing(const pq5_record *record, const void *context)
 {
-    (void)context;
+    const pq5_sign_job *job = context;
     return record->type == LDNS_RR_TYPE_RRSIG || record->type == LDNS_RR_TYPE_NSEC ||
-           record->type == LDNS_RR_TYPE_NSEC3 || record->type == LDNS_RR_TYPE_NSEC3PARAM ||
-           record->type == PQ5_TYPE_NSEC5;
+           record->type == LDNS_RR_TYPE_NSEC3 ||
+           (record->type == LDNS_RR_TYPE_NSEC3PARAM && is_at_apex(job, record)) ||
+           (job->zone.has_nsec5 && pq5_record_looks_like_nsec5(record));
 }
 
 /* An earlier signing's keys stay, as a rollover needs, unless their algorithm or NSEC5 is gone. */
 static bool is_abandoned_key(const pq5_record *record, const void *context)
 {
     const pq5_sign_job *job = context;
+    bool leaves_nsec5 = job->zone.has_nsec5 && job->chain.type != PQ5_TYPE_NSEC5;
     if (!is_unused_algorithm(job, record) &&
-        (record->type != PQ5_TYPE_NSEC5KEY || job->chain.type == PQ5_TYPE_NSEC5))
+        !(leaves_nsec5 && record->type == PQ5_TYPE_NSEC5KEY && is_at_apex(job, record)))
         return false;
     pq5_warn("dropping %s %u of the earlier signing, as nothing of its kind is in use now",
              PQ5_TYPE_TEXT(record->type), pq5_key_tag(pq5_record_rdata(record)));
+    return true;
+}
+
+static bool check_private_types(const pq5_sign_job *job)
+{
+    const pq5_zone *zone = &job->zone;
+    for (size_t i = 0; zone->has_nsec5 && i < zone->record_count; i++) {
+        const pq5_record *record = &zone->records[i];
+        if (record->type == PQ5_TYPE_NSEC5 || record->type == PQ5_TYPE_NSEC5PROOF)
+            return pq5_fail_at(pq5_zone_place(zone, record),
+                               "TYPE%u means %s in an NSEC5 zone, and cannot hold other data",
+                               record->type, PQ5_TYPE_TEXT(record->type));
+    }
     return true;
 }
 
@@ -51,10 +71,11 @@ static bool read_unsigned(pq5_sign_job *job)
     if (!pq5_zone_read(zone, job->input, pq5_name_bytes(&job->origin)))
         return false;
     size_t count = zone->record_count;
-    pq5_zone_remove(zone, is_made_by_signing, NULL);
+    pq5_zone_remove(zone, is_made_by_signing, job);
     if (zone->record_count < count)
         pq5_zone_remove(zone, is_abandoned_key, job);
-    if (!pq5_zone_index(zone))
+    zone->has_nsec5 = job->chain.type == PQ5_TYPE_NSEC5;
+    if (!check_private_types(job) || !pq5_zone_index(zone))
         return false;
     return pq5_bytes_equal(zone->apex, pq5_name_bytes(&job->origin)) ||
            pq5_fail_at(pq5_zone_place(zone, pq5_zone_soa(zone)),
@@ -124,6 +145,23 @@ static void level_all_ttls(pq5_zone *zone)
         pq5_warn("%zu more RRsets have several TTLs", warnings - MAX_TTL_WARNINGS);
 }
 
+/* A parent that follows it would make the zone bogus. Algorithm 0 asks for no DS (RFC 8078). */
+static void warn_about_child_records(const pq5_zone *zone, uint16_t type, size_t algorithm_offset)
+{
+    pq5_rrset keys = pq5_node_rrset(zone->nodes, LDNS_RR_TYPE_DNSKEY);
+    bool known[UINT8_MAX + 1] = {true};
+    for (size_t i = 0; i < keys.count; i++)
+        known[pq5_dnskey_parse(pq5_record_rdata(&keys.records[i])).algorithm] = true;
+    pq5_rrset rrset = pq5_node_rrset(zone->nodes, type);
+    for (size_t i = 0; i < rrset.count; i++) {
+        uint8_t algorithm = rrset.records[i].rdata[algorithm_offset];
+        if (!known[algorithm])
+            pq5_warn_at(pq5_zone_place(zone, &rrset.records[i]),
+                        "the %s has algorithm %u, which no DNSKEY of the zone has",
+                        PQ5_TYPE_TEXT(type), algorithm);
+    }
+}
+
 static void warn_about_apex(const pq5_sign_job *job)
 {
     const pq5_node *apex = job->zone.nodes;
@@ -134,6 +172,8 @@ static void warn_about_apex(const pq5_sign_job *job)
             pq5_warn("DNSKEY %u has algorithm %u, with which no key signs (RFC 4035 section 2.2)",
                      key.key_tag, key.algorithm);
     }
+    warn_about_child_records(&job->zone, LDNS_RR_TYPE_CDS, 2);
+    warn_about_child_records(&job->zone, LDNS_RR_TYPE_CDNSKEY, 3);
     if (!pq5_node_has(apex, LDNS_RR_TYPE_NS))
         pq5_warn("the zone has no NS record at its apex");
     if (pq5_node_has(apex, LDNS_RR_TYPE_ZONEMD))

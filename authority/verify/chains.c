@@ -140,7 +140,7 @@ void pq5_audit_chains(pq5_audit *audit)
         for (size_t i = 0; i < PQ5_COUNT_OF(types); i++) {
             pq5_rrset rrset = pq5_node_rrset(node, types[i]);
             pq5_link link;
-            if (rrset.count == 0)
+            if (rrset.count == 0 || (types[i] == PQ5_TYPE_NSEC5 && !zone->has_nsec5))
                 continue;
             if (node->kind == PQ5_NODE_OCCLUDED)
                 pq5_finding(&audit->findings, rrset.records, "it is below a delegation or DNAME");

@@ -21,9 +21,17 @@ void pq5_bitmap_write(pq5_buffer *out, uint16_t *types, size_t count)
     }
 }
 
+static bool starts_with_window(pq5_bytes bitmap, int after)
+{
+    size_t size = bitmap.size >= 2 ? bitmap.data[1] : 0;
+    return size > 0 && size <= WINDOW_SIZE && size <= bitmap.size - 2 && bitmap.data[0] > after &&
+           bitmap.data[1 + size] != 0;
+}
+
 bool pq5_bitmap_print(pq5_buffer *out, pq5_bytes bitmap, pq5_syntax syntax)
 {
-    while (bitmap.size >= 2 && bitmap.data[1] <= WINDOW_SIZE && bitmap.data[1] <= bitmap.size - 2) {
+    for (int last = -1; starts_with_window(bitmap, last);) {
+        last = bitmap.data[0];
         for (unsigned bit = 0; bit < 8U * bitmap.data[1]; bit++) {
             if (!(bitmap.data[2 + bit / 8] & (0x80 >> (bit % 8))))
                 continue;
@@ -41,6 +49,6 @@ void pq5_bitmap_describe(pq5_buffer *out, pq5_bytes bitmap)
 {
     if (bitmap.size == 0)
         pq5_buffer_add_text(out, " nothing");
-    else if (!pq5_bitmap_print(out, bitmap, PQ5_SYNTAX_NAMED))
+    else if (!pq5_bitmap_print(out, bitmap, PQ5_SYNTAX_MESSAGE))
         pq5_buffer_add_text(out, " (malformed)");
 }

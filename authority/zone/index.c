@@ -1,10 +1,10 @@
 /* Sorting a zone's records and building its nodes. */
 #include "authority/zone/zone.h"
 
-static bool has_hashed_owner(const pq5_record *record)
+static bool has_hashed_owner(const pq5_zone *zone, const pq5_record *record)
 {
     uint16_t type = pq5_record_subject(record);
-    return type == LDNS_RR_TYPE_NSEC3 || type == PQ5_TYPE_NSEC5;
+    return type == LDNS_RR_TYPE_NSEC3 || (type == PQ5_TYPE_NSEC5 && zone->has_nsec5);
 }
 
 static int type_rank(const pq5_record *record)
@@ -14,11 +14,11 @@ static int type_rank(const pq5_record *record)
 }
 
 /* Within an RRset, the order of RFC 4034 section 6.3. */
-static int compare_records(const void *left, const void *right)
+static int compare_records(const void *left, const void *right, void *zone)
 {
     const pq5_record *a = left;
     const pq5_record *b = right;
-    int order = has_hashed_owner(a) - has_hashed_owner(b);
+    int order = has_hashed_owner(zone, a) - has_hashed_owner(zone, b);
     if (order == 0 && a->owner != b->owner)
         order = pq5_name_compare(pq5_record_owner(a), pq5_record_owner(b));
     if (order == 0)
@@ -36,7 +36,7 @@ static bool find_apex(pq5_zone *zone)
         const pq5_record *record = &zone->records[i];
         if (record->type != LDNS_RR_TYPE_SOA)
             continue;
-        if (soa && compare_records(soa, record) != 0)
+        if (soa && compare_records(soa, record, zone) != 0)
             return pq5_fail_at(pq5_zone_place(zone, record), "a second SOA record");
         soa = record;
     }
@@ -62,7 +62,7 @@ static void drop_duplicates(pq5_zone *zone)
     pq5_record *last = zone->records;
     for (size_t i = 1; i < zone->record_count; i++) {
         const pq5_record *record = &zone->records[i];
-        if (compare_records(last, record) != 0)
+        if (compare_records(last, record, zone) != 0)
             *++last = *record;
         else if (record->ttl < last->ttl)
             last->ttl = record->ttl;
@@ -102,8 +102,9 @@ static void build_nodes(pq5_zone *zone)
     for (size_t i = 0; i < zone->record_count; i++) {
         const pq5_record *record = &zone->records[i];
         pq5_bytes owner = pq5_record_owner(record);
-        bool hashed = has_hashed_owner(record);
-        if (!pq5_bytes_equal(owner, node->name) || hashed != has_hashed_owner(node->records)) {
+        bool hashed = has_hashed_owner(zone, record);
+        if (!pq5_bytes_equal(owner, node->name) ||
+            hashed != has_hashed_owner(zone, node->records)) {
             node = hashed ? add_node(zone, owner, 0) : add_name(zone, owner);
             node->records = record;
         }
@@ -129,7 +130,7 @@ bool pq5_zone_index(pq5_zone *zone)
 {
     if (!find_apex(zone) || !check_owners(zone))
         return false;
-    qsort(zone->records, zone->record_count, sizeof *zone->records, compare_records);
+    qsort_r(zone->records, zone->record_count, sizeof *zone->records, compare_records, zone);
     drop_duplicates(zone);
     build_nodes(zone);
     classify_nodes(zone);

@@ -1,6 +1,7 @@
 #include "authority/zone/name.h"
 
 #include "authority/base/options.h"
+#include "authority/base/text.h"
 
 #include <ctype.h>
 
@@ -82,9 +83,6 @@ static const char *take_label(const char **text, pq5_name *labels)
     size_t start = labels->size;
     size_t end = start + 1;
     while (**text && **text != '.') {
-        /* A pasted no-break space or accent would silently make another name. */
-        if ((unsigned char)**text >= 0x80)
-            return "it is not ASCII; use the xn-- form, or \\DDD escapes";
         if (**text == '"')
             return "a name takes no quotes";
         int character = pq5_take_character(text);
@@ -125,7 +123,8 @@ const char *pq5_name_parse(pq5_name *name, const char *text, pq5_bytes origin)
 void pq5_name_from_argument(pq5_name *name, const char *text)
 {
     pq5_name typed;
-    const char *problem = pq5_name_parse(&typed, text, PQ5_ROOT_NAME);
+    const char *problem =
+        pq5_is_ascii(text) ? pq5_name_parse(&typed, text, PQ5_ROOT_NAME) : "it is " PQ5_NOT_ASCII;
     if (problem)
         pq5_usage_error("bad zone name '%.300s': %s", text, problem);
     pq5_name_set_lower(name, pq5_name_bytes(&typed));

@@ -13,6 +13,9 @@ typedef struct {
 /* A name as text, valid to the end of the enclosing block. */
 #define PQ5_NAME_TEXT(name) pq5_dname_text(name, (char[PQ5_DNAME_TEXT_SIZE]){0})
 
+/* A pasted no-break space or accent makes another name than was meant. */
+#define PQ5_NOT_ASCII "not ASCII; use the xn-- form, or \\DDD escapes"
+
 #define PQ5_ROOT_NAME pq5_bytes_of("", 1)
 
 static inline pq5_bytes pq5_name_bytes(const pq5_name *name)

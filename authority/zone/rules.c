@@ -2,7 +2,8 @@
 
 static bool may_stand_beside_cname(uint16_t type)
 {
-    return type == LDNS_RR_TYPE_CNAME || type == LDNS_RR_TYPE_NSEC || type == LDNS_RR_TYPE_KEY;
+    return type == LDNS_RR_TYPE_CNAME || type == LDNS_RR_TYPE_NSEC || type == LDNS_RR_TYPE_KEY ||
+           type == LDNS_RR_TYPE_SIG;
 }
 
 /* Validators would pair one key's proof with a gap in the other key's chain. */
@@ -29,7 +30,7 @@ static const char *find_breach(const pq5_zone *zone, const pq5_node *node, pq5_r
         return "the zone's own DS belongs in its parent";
     if (rrset.type == LDNS_RR_TYPE_DS && node->kind != PQ5_NODE_DELEGATION)
         return "a DS needs a delegation (NS) at the same name";
-    if (rrset.type == PQ5_TYPE_NSEC5KEY && has_shared_key_tag(rrset))
+    if (rrset.type == PQ5_TYPE_NSEC5KEY && zone->has_nsec5 && has_shared_key_tag(rrset))
         return "two keys share a key tag, which makes both unusable; generate another";
     return NULL;
 }

@@ -33,7 +33,8 @@ static bool has_name_within(const pq5_record *record, pq5_bytes ancestor)
 {
     pq5_field_walk walk = {pq5_type_fields(record->type), .rest = pq5_record_rdata(record)};
     while (walk.fields && pq5_field_next(&walk)) {
-        if (walk.kind == LDNS_RDF_TYPE_DNAME && pq5_dname_is_within(walk.value, ancestor))
+        bool is_name = walk.kind == PQ5_FIELD_NAME || walk.kind == PQ5_FIELD_CASED_NAME;
+        if (is_name && pq5_dname_is_within(walk.value, ancestor))
             return true;
     }
     return pq5_dname_is_within(pq5_record_owner(record), ancestor);

@@ -23,6 +23,37 @@ void pq5_zone_remove(pq5_zone *zone, bool (*unwanted)(const pq5_record *, const 
     zone->record_count = kept;
 }
 
+bool pq5_record_looks_like_nsec5(const pq5_record *record)
+{
+    uint8_t hash[PQ5_VRF_HASH_SIZE];
+    return record->type == PQ5_TYPE_NSEC5 && pq5_nsec5_owner_hash(pq5_record_owner(record), hash);
+}
+
+static bool is_proof(const pq5_record *record, const void *context)
+{
+    (void)context;
+    return record->type == PQ5_TYPE_NSEC5PROOF;
+}
+
+/* A chain that has lost its key or its signatures still counts, to test validators with. */
+void pq5_zone_recognise_nsec5(pq5_zone *zone)
+{
+    bool has_link = false;
+    bool has_key = false;
+    bool is_signed = false;
+    bool has_other_chain = false;
+    for (size_t i = 0; i < zone->record_count; i++) {
+        const pq5_record *record = &zone->records[i];
+        has_link = has_link || pq5_record_looks_like_nsec5(record);
+        has_key |= record->type == PQ5_TYPE_NSEC5KEY;
+        is_signed |= record->type == LDNS_RR_TYPE_RRSIG;
+        has_other_chain |= record->type == LDNS_RR_TYPE_NSEC || record->type == LDNS_RR_TYPE_NSEC3;
+    }
+    zone->has_nsec5 = has_link && (has_key || (is_signed && !has_other_chain));
+    if (zone->has_nsec5)
+        pq5_zone_remove(zone, is_proof, NULL);
+}
+
 void pq5_zone_free(pq5_zone *zone)
 {
     for (size_t i = 0; i < zone->file_count; i++)

@@ -34,6 +34,7 @@ typedef struct {
     char **files;
     pq5_record *records;
     size_t file_count, record_count;
+    bool has_nsec5; /* else NSEC5's type numbers, which are for private use, hold ordinary data */
 
     /* Set by pq5_zone_index. The first name_count nodes are the zone's names in canonical order,
      * from the apex on. The rest own NSEC3 and NSEC5 records, which are no part of that tree. */
@@ -46,6 +47,13 @@ typedef struct {
 void pq5_zone_add(pq5_zone *zone, pq5_record record);
 void pq5_zone_remove(pq5_zone *zone, bool (*unwanted)(const pq5_record *, const void *context),
                      const void *context);
+
+/* Sets has_nsec5 from the records, before indexing. An NSEC5 zone loses any stored proofs, which
+ * belong to answers. */
+void pq5_zone_recognise_nsec5(pq5_zone *zone);
+
+/* Whether the record has the type and the owner of a link of an NSEC5 chain. */
+bool pq5_record_looks_like_nsec5(const pq5_record *record);
 
 /* Sorts, drops duplicates and builds the nodes. Reports a zone without exactly one SOA, and
  * records outside it. */

@@ -11,7 +11,7 @@ typedef struct {
     pq5_lexer *lexer;
     pq5_entry *entry;
     unsigned open_parentheses;
-    bool in_token;
+    bool in_token, past_space;
 } entry_scan;
 
 const char *pq5_token_take(pq5_tokens *tokens)
@@ -34,6 +34,14 @@ bool pq5_token_decode(const char *token, pq5_buffer *out)
         pq5_buffer_add_u8(out, (uint8_t)character);
     }
     return strcmp(token, quoted ? "\"" : "") == 0;
+}
+
+const char *pq5_token_unquote(const char *token, pq5_buffer *out)
+{
+    size_t quoted = *token == '"';
+    out->size = 0;
+    pq5_buffer_add(out, pq5_bytes_of(token + quoted, strlen(token) - 2 * quoted));
+    return pq5_buffer_text(out);
 }
 
 static bool fail(pq5_lexer *lexer, pq5_place place, const char *problem)
@@ -83,10 +91,12 @@ static void end_token(entry_scan *scan)
     scan->in_token = false;
 }
 
-static bool scan_escape(entry_scan *scan)
+static bool scan_escape(entry_scan *scan, bool quoted)
 {
     int character = next_character(scan->lexer);
-    if (ends_line(character))
+    if (quoted && character == '\n')
+        scan->lexer->place.line++;
+    else if (ends_line(character))
         return fail(scan->lexer, scan->lexer->place,
                     "a backslash ends the line; use parentheses to continue a record");
     add_to_token(scan, '\\');
@@ -94,9 +104,10 @@ static bool scan_escape(entry_scan *scan)
     return true;
 }
 
-/* A quote may open inside a token, as in SVCB's alpn="h2,h3". It always ends the token. */
+/* A quoted string is a token of its own, also without blanks around it. */
 static bool scan_quoted(entry_scan *scan)
 {
+    end_token(scan);
     add_to_token(scan, '"');
     for (int character = 0; character != '"';) {
         character = next_character(scan->lexer);
@@ -104,7 +115,7 @@ static bool scan_quoted(entry_scan *scan)
             return fail(scan->lexer, scan->lexer->place, "a quote is not closed on its line");
         if (character != '\\')
             add_to_token(scan, character);
-        else if (!scan_escape(scan))
+        else if (!scan_escape(scan, true))
             return false;
     }
     end_token(scan);
@@ -117,7 +128,7 @@ static bool scan_character(entry_scan *scan, int character)
     case '"':
         return scan_quoted(scan);
     case '\\':
-        return scan_escape(scan);
+        return scan_escape(scan, false);
     case '(':
         scan->open_parentheses++;
         break;
@@ -126,7 +137,10 @@ static bool scan_character(entry_scan *scan, int character)
             return fail(scan->lexer, scan->lexer->place, "a closing parenthesis was never opened");
         break;
     case ' ':
+        scan->past_space = true;
+        break;
     case '\t':
+        scan->entry->leading_tabs += !scan->past_space;
         break;
     default:
         if (character < ' ' || character == 0x7f)

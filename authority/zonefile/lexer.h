@@ -20,9 +20,13 @@ const char *pq5_token_take(pq5_tokens *tokens);
 /* Appends the bytes that a token stands for. False for a bad escape or a stray quote. */
 PQ5_MUST_USE bool pq5_token_decode(const char *token, pq5_buffer *out);
 
+/* Replaces `out` with the token's text inside any quotes, escapes and all. */
+const char *pq5_token_unquote(const char *token, pq5_buffer *out);
+
 typedef struct {
     pq5_tokens tokens;
-    bool indented; /* it has the previous entry's owner */
+    bool indented;         /* it has the previous entry's owner */
+    unsigned leading_tabs; /* those before the first space */
     pq5_place place;
 } pq5_entry;
 

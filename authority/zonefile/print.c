@@ -4,6 +4,7 @@
 #include "authority/base/text.h"
 #include "authority/zone/bitmap.h"
 #include "authority/zonefile/rdata_parse.h"
+#include "crypto/digest.h"
 
 #include <arpa/inet.h>
 
@@ -28,73 +29,114 @@ static void print_string(pq5_buffer *out, pq5_bytes string)
     pq5_buffer_add_u8(out, '"');
 }
 
-static bool print_with_ldns(pq5_buffer *out, ldns_rdf_type kind, pq5_bytes value)
+/* ldns's text is used only if it reads back as the same bytes, and has no character that programs
+ * read in different ways. */
+static bool print_with_ldns(record_printer *printer, ldns_rdf_type kind, pq5_bytes value)
 {
     ldns_rdf *field = pq5_allocated(ldns_rdf_new_frm_data(kind, value.size, value.data));
     char *text = ldns_rdf2str(field);
-    bool printed = text != NULL;
+    bool printed = text && !strpbrk(text, "\\()@$");
     if (printed)
-        pq5_buffer_add_text(out, text);
+        pq5_buffer_add_text(printer->out, text);
+    printer->doubtful = true;
     free(text);
     ldns_rdf_deep_free(field);
     return printed;
 }
 
-static bool print_field(record_printer *printer, ldns_rdf_type kind, pq5_bytes value)
+static void print_number(pq5_buffer *out, pq5_bytes big_endian)
+{
+    uint32_t number = 0;
+    for (size_t i = 0; i < big_endian.size; i++)
+        number = number << 8 | big_endian.data[i];
+    pq5_buffer_add_decimal(out, number);
+}
+
+static bool print_with_grammar(record_printer *printer, pq5_field kind, pq5_bytes value)
+{
+    static const struct {
+        pq5_field ours;
+        ldns_rdf_type theirs;
+    } kinds[] = {
+        {PQ5_FIELD_EUI48, LDNS_RDF_TYPE_EUI48},
+        {PQ5_FIELD_EUI64, LDNS_RDF_TYPE_EUI64},
+        {PQ5_FIELD_LOCATOR, LDNS_RDF_TYPE_ILNP64},
+
+        {PQ5_FIELD_SERVICE, LDNS_RDF_TYPE_SVCPARAMS},
+        {PQ5_FIELD_LOCATION, LDNS_RDF_TYPE_LOC},
+        {PQ5_FIELD_PREFIXES, LDNS_RDF_TYPE_APL},
+        {PQ5_FIELD_IPSEC_KEY, LDNS_RDF_TYPE_IPSECKEY},
+        {PQ5_FIELD_NSAP, LDNS_RDF_TYPE_NSAP},
+        {PQ5_FIELD_CERTIFICATE, LDNS_RDF_TYPE_CERT_ALG},
+    };
+    for (size_t i = 0; i < PQ5_COUNT_OF(kinds); i++) {
+        if (kinds[i].ours == kind)
+            return print_with_ldns(printer, kinds[i].theirs, value);
+    }
+    return false;
+}
+
+static bool print_field(record_printer *printer, pq5_field kind, pq5_bytes value)
 {
     pq5_buffer *out = printer->out;
     char text[PQ5_DNAME_TEXT_SIZE];
     switch (kind) {
-    case LDNS_RDF_TYPE_DNAME:
+    case PQ5_FIELD_NAME:
+    case PQ5_FIELD_CASED_NAME:
         pq5_buffer_add_text(out, pq5_dname_text(value, text));
         return true;
-    case LDNS_RDF_TYPE_INT8:
-    case LDNS_RDF_TYPE_ALG:
-        pq5_buffer_add_decimal(out, value.data[0]);
+    case PQ5_FIELD_U8:
+    case PQ5_FIELD_U16:
+    case PQ5_FIELD_U32:
+    case PQ5_FIELD_DURATION:
+    case PQ5_FIELD_ALGORITHM:
+    case PQ5_FIELD_KEY_FLAGS:
+    case PQ5_FIELD_PROTOCOL:
+    case PQ5_FIELD_DIGEST:
+    case PQ5_FIELD_USAGE:
+    case PQ5_FIELD_SELECTOR:
+    case PQ5_FIELD_MATCHING:
+        print_number(out, value);
         return true;
-    case LDNS_RDF_TYPE_INT16:
-        pq5_buffer_add_decimal(out, pq5_read_u16(value.data));
-        return true;
-    case LDNS_RDF_TYPE_INT32:
-    case LDNS_RDF_TYPE_PERIOD:
-        pq5_buffer_add_decimal(out, pq5_read_u32(value.data));
-        return true;
-    case LDNS_RDF_TYPE_TYPE:
+    case PQ5_FIELD_TYPE:
         pq5_buffer_add_text(out, pq5_type_text(pq5_read_u16(value.data), printer->syntax, text));
         return true;
-    case LDNS_RDF_TYPE_TIME:
+    case PQ5_FIELD_TIME:
         pq5_buffer_add_text(out, pq5_time_text(pq5_read_u32(value.data), text));
         return true;
-    case LDNS_RDF_TYPE_A:
-    case LDNS_RDF_TYPE_AAAA:
+    case PQ5_FIELD_IPV4:
+    case PQ5_FIELD_IPV6:
         pq5_buffer_add_text(
             out, inet_ntop(value.size == 4 ? AF_INET : AF_INET6, value.data, text, sizeof text));
         return true;
-    case LDNS_RDF_TYPE_B64:
+    case PQ5_FIELD_BASE64:
         pq5_print_base64(out, value);
         return true;
-    case LDNS_RDF_TYPE_HEX:
+    case PQ5_FIELD_HEX:
         pq5_print_hex(out, value);
         return true;
-    case LDNS_RDF_TYPE_STR:
+    case PQ5_FIELD_STRING:
         print_string(out, pq5_bytes_from(value, 1));
         return true;
-    case LDNS_RDF_TYPE_LONG_STR:
+    case PQ5_FIELD_TAG:
+        snprintf(text, sizeof text, "%.*s", value.data[0], (const char *)value.data + 1);
+        pq5_buffer_add_text(out, text);
+        return *text && strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789") == value.data[0];
+    case PQ5_FIELD_TEXT:
         print_string(out, value);
         return true;
-    case LDNS_RDF_TYPE_NSEC3_SALT:
+    case PQ5_FIELD_SALT:
         pq5_buffer_add_text(out, value.size == 1 ? "-" : "");
         pq5_print_hex(out, pq5_bytes_from(value, 1));
         return true;
-    case LDNS_RDF_TYPE_NSEC3_NEXT_OWNER:
+    case PQ5_FIELD_HASH:
         pq5_print_base32hex(out, pq5_bytes_from(value, 1));
-        return true;
-    case LDNS_RDF_TYPE_NSEC:
+        return value.size - 1 == PQ5_SHA1_SIZE || value.size - 1 == PQ5_VRF_HASH_SIZE;
+    case PQ5_FIELD_BITMAP:
         out->size--; /* each type brings its own space */
         return pq5_bitmap_print(out, value, printer->syntax);
     default:
-        printer->doubtful = true;
-        return print_with_ldns(out, kind, value);
+        return print_with_grammar(printer, kind, value);
     }
 }
 
@@ -118,17 +160,19 @@ static bool reads_back(pq5_bytes text, const pq5_record *record)
 static bool print_fields(pq5_buffer *out, const pq5_record *record, pq5_syntax syntax)
 {
     pq5_field_walk walk = {pq5_type_fields(record->type), .rest = pq5_record_rdata(record)};
-    record_printer printer = {out, syntax, .doubtful = record->type == LDNS_RR_TYPE_CSYNC};
+    record_printer printer = {out, syntax, .doubtful = false};
     size_t start = out->size;
-    if (!walk.fields || (syntax == PQ5_SYNTAX_GENERIC && pq5_type_is_nsec5(record->type)))
+    if (!walk.fields || !pq5_type_is_named(record->type, syntax))
         return false;
     while (pq5_field_next(&walk)) {
-        pq5_buffer_add_text(out, walk.count > 1 ? " " : "");
+        if (out->size > start)
+            pq5_buffer_add_u8(out, ' ');
         if (!print_field(&printer, walk.kind, walk.value))
             return false;
     }
-    if (walk.rest.size > 0 || walk.count == 0 ||
-        walk.count < ldns_rr_descriptor_minimum(walk.fields))
+    /* NSD takes no line that leaves out its key or digest. */
+    if (walk.kind == PQ5_FIELD_BASE64 || walk.kind == PQ5_FIELD_HEX || walk.rest.size > 0 ||
+        out->size == start || !pq5_fields_may_end(walk.fields))
         return false;
     return !printer.doubtful || reads_back(pq5_bytes_from(pq5_buffer_bytes(out), start), record);
 }

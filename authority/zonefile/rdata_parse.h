@@ -8,8 +8,10 @@
 typedef struct {
     pq5_tokens tokens;
     pq5_bytes origin;
-    pq5_buffer rdata; /* the result, in canonical form */
-    pq5_buffer field; /* the text of the current field */
+    bool from_signer;  /* the text is a line that pq5-signzone wrote; see reader.c */
+    bool foreign_name; /* set if a name has characters outside ASCII */
+    pq5_buffer rdata;  /* the result, in canonical form */
+    pq5_buffer field;  /* the text of the current field */
     char problem[256];
 } pq5_rdata_parser;
 

@@ -7,9 +7,19 @@
 
 #include <errno.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #define MAX_INCLUDE_DEPTH 16
 #define MAX_TTL INT32_MAX /* RFC 2181 section 8 */
+#define MAX_GENERATED_RECORDS 1000000
+#define MAX_GENERATED_MIB 64
+#define MAX_WARNINGS 10
+#define TABS_OF_SIGNER 4
+
+/* Over all the files of a zone. */
+typedef struct {
+    size_t generated_records, generated_size, warnings;
+} reading_totals;
 
 typedef enum {
     TTL_UNKNOWN,
@@ -21,16 +31,26 @@ typedef enum {
 typedef struct {
     pq5_zone *zone;
     pq5_rdata_parser *parser;
+    reading_totals *totals;
     pq5_name origin, owner;
     uint32_t ttl;
     ttl_source ttl_source;
     unsigned depth;
     uint16_t file;
+    unsigned signer_lines; /* how many of the first two look like those of pq5-signzone */
     pq5_entry entry;
 } zone_reader;
 
 static bool read_file(zone_reader *reader, const char *path);
 static bool read_record(zone_reader *reader);
+
+static void warn(const zone_reader *reader, const char *text)
+{
+    size_t count = reader->totals->warnings++;
+    if (count <= MAX_WARNINGS)
+        pq5_warn_at(reader->entry.place, "%s",
+                    count < MAX_WARNINGS ? text : "more such warnings are left out");
+}
 
 static bool parse_name(const zone_reader *reader, const char *text, pq5_name *name)
 {
@@ -38,55 +58,87 @@ static bool parse_name(const zone_reader *reader, const char *text, pq5_name *na
     const char *problem = pq5_name_parse(&typed, text, pq5_name_bytes(&reader->origin));
     if (problem)
         return pq5_fail_at(reader->entry.place, "bad name '%.80s': %s", text, problem);
+    if (!pq5_is_ascii(text))
+        warn(reader, "a name is " PQ5_NOT_ASCII);
     pq5_name_set_lower(name, pq5_name_bytes(&typed));
     return true;
 }
 
 static bool parse_ttl(const zone_reader *reader, const char *text, uint32_t *ttl)
 {
-    return (pq5_parse_duration(text, ttl) && *ttl <= MAX_TTL) ||
-           pq5_fail_at(reader->entry.place, "'%.60s' is not a TTL from 0 to %d", text, MAX_TTL);
+    if (!pq5_parse_duration(text, ttl))
+        return pq5_fail_at(reader->entry.place, "'%.60s' is not a TTL from 0 to %d", text, MAX_TTL);
+    if (*ttl > MAX_TTL) {
+        warn(reader, "a TTL over 2147483647 counts as 0");
+        *ttl = 0;
+    }
+    return true;
 }
 
 /* A relative path is looked for beside the including file, then in the working directory. */
-static char *locate_include(const char *including, const char *name)
+static char *locate_include(const zone_reader *reader, const char *name)
 {
+    const char *including = reader->entry.place.file;
     const char *slash = strrchr(including, '/');
     if (name[0] != '/' && slash) {
         char *beside = pq5_format("%.*s/%s", (int)(slash - including), including, name);
-        if (access(beside, F_OK) == 0)
+        struct stat found;
+        struct stat other;
+        if (stat(beside, &found) == 0) {
+            if (stat(name, &other) == 0 &&
+                (other.st_ino != found.st_ino || other.st_dev != found.st_dev))
+                warn(reader, "including the file beside this one; BIND would take that of the same "
+                             "name in the working directory");
             return beside;
+        }
         free(beside);
     }
     return pq5_format("%s", name);
 }
 
-static bool read_generated(zone_reader reader, pq5_buffer *line)
+static bool fits_generated(const zone_reader *reader, size_t records, size_t size)
 {
-    pq5_place place = reader.entry.place;
+    reading_totals *totals = reader->totals;
+    totals->generated_records += records;
+    totals->generated_size += size;
+    return (totals->generated_records <= MAX_GENERATED_RECORDS &&
+            totals->generated_size <= (size_t)MAX_GENERATED_MIB << 20) ||
+           pq5_fail_at(reader->entry.place,
+                       "$GENERATE may make at most %d records and %d MiB in all",
+                       MAX_GENERATED_RECORDS, MAX_GENERATED_MIB);
+}
+
+/* The record passes on its TTL, but not its owner. */
+static bool read_generated(zone_reader *reader, pq5_buffer *line)
+{
+    zone_reader inner = *reader;
+    pq5_place place = reader->entry.place;
     pq5_lexer lexer = {.stream = pq5_allocated(fmemopen(line->data, line->size, "r")),
                        .place = {place.file, place.line - 1}};
-    bool ok = pq5_lexer_next(&lexer, &reader.entry)
-                  ? read_record(&reader)
+    bool ok = pq5_lexer_next(&lexer, &inner.entry)
+                  ? read_record(&inner)
                   : !lexer.failed && pq5_fail_at(place, "$GENERATE makes an empty line");
     fclose(lexer.stream);
     pq5_buffer_free(&lexer.text);
-    return ok;
+    reader->ttl = inner.ttl;
+    reader->ttl_source = inner.ttl_source;
+    size_t size = inner.owner.size + reader->parser->rdata.size;
+    return ok && fits_generated(reader, 0, size > line->size ? size : line->size);
 }
 
-static bool generate(const zone_reader *reader, const char *range_text)
+static bool generate(zone_reader *reader, const char *range_text)
 {
     pq5_generate_range range;
     if (!pq5_generate_range_parse(range_text, &range))
-        return pq5_fail_at(reader->entry.place,
-                           "'%.60s' is not a range START-STOP[/STEP] of at most %d values",
-                           range_text, PQ5_MAX_GENERATED);
+        return pq5_fail_at(reader->entry.place, "'%.60s' is not a range START-STOP[/STEP]",
+                           range_text);
     pq5_buffer line = {0};
-    bool ok = true;
+    bool ok = fits_generated(reader, range.count, 0);
     for (uint32_t i = 0; ok && i < range.count; i++)
         ok = pq5_generate_line(&line, reader->entry.tokens, range.start + i * range.step)
-                 ? read_generated(*reader, &line)
-                 : pq5_fail_at(reader->entry.place, "a ${...} is not ${OFFSET[,WIDTH[,d|o|x|X]]}");
+                 ? read_generated(reader, &line)
+                 : pq5_fail_at(reader->entry.place,
+                               "a ${...} is not ${OFFSET[,WIDTH[,d|o|x|X|n|N]]}");
     pq5_buffer_free(&line);
     return ok;
 }
@@ -96,6 +148,7 @@ static bool generate(const zone_reader *reader, const char *range_text)
 static bool include_file(zone_reader *reader, const char *file, const char *origin)
 {
     zone_reader inner = *reader;
+    inner.signer_lines = 0;
     if (++inner.depth > MAX_INCLUDE_DEPTH)
         return pq5_fail_at(reader->entry.place,
                            "$INCLUDE nests deeper than %d; does a file include itself?",
@@ -105,7 +158,7 @@ static bool include_file(zone_reader *reader, const char *file, const char *orig
     pq5_buffer name = {0};
     bool ok = pq5_token_decode(file, &name) ||
               pq5_fail_at(reader->entry.place, "bad file name '%.200s'", file);
-    char *path = locate_include(reader->entry.place.file, pq5_buffer_text(&name));
+    char *path = locate_include(reader, pq5_buffer_text(&name));
     ok = ok && read_file(&inner, path);
     reader->ttl = inner.ttl;
     reader->ttl_source = inner.ttl_source;
@@ -146,16 +199,21 @@ static bool read_owner(zone_reader *reader)
     if (strcmp(first, "#") == 0 || strcmp(first, "//") == 0)
         return pq5_fail_at(reader->entry.place, "a comment starts with ';', not '%s'", first);
     if (!reader->entry.indented)
-        return parse_name(reader, pq5_token_take(&reader->entry.tokens), &reader->owner);
+        return parse_name(
+            reader,
+            pq5_token_unquote(pq5_token_take(&reader->entry.tokens), &reader->parser->field),
+            &reader->owner);
     if (reader->owner.size == 0)
         reader->owner = reader->origin;
     return reader->owner.size > 0 ||
            pq5_fail_at(reader->entry.place, "the line is indented, but no owner name precedes it");
 }
 
-static bool is_data_type(uint16_t type)
+static bool is_class_in(const char *text)
 {
-    return type != 0 && type != LDNS_RR_TYPE_OPT && (type < 128 || type > LDNS_RR_TYPE_ANY);
+    uint32_t number;
+    return strcasecmp(text, "IN") == 0 || (strncasecmp(text, "CLASS", 5) == 0 &&
+                                           pq5_parse_decimal(text + 5, 1, &number) && number == 1);
 }
 
 static bool refuse_type(const zone_reader *reader, const char *text)
@@ -174,15 +232,16 @@ static bool read_through_type(zone_reader *reader, pq5_record *record, bool *has
             *has_ttl = true;
             if (!parse_ttl(reader, text, &record->ttl))
                 return false;
-        } else if (strcasecmp(text, "IN") != 0 && strcasecmp(text, "CLASS1") != 0) {
-            return (pq5_type_parse(text, &record->type) && is_data_type(record->type)) ||
+        } else if (!is_class_in(text)) {
+            return (pq5_type_parse(text, &record->type) && pq5_type_is_data(record->type)) ||
                    refuse_type(reader, text);
         }
     }
     return pq5_fail_at(reader->entry.place, "the record has no type");
 }
 
-/* RFC 2308 section 4, then RFC 1035's last stated TTL, then the SOA's minimum. */
+/* RFC 2308 section 4, then RFC 1035's last stated TTL. Without either, the SOA's minimum
+ * serves as a $TTL, as in BIND. */
 static uint32_t choose_ttl(zone_reader *reader, const pq5_record *record, bool has_ttl)
 {
     uint32_t ttl = has_ttl ? record->ttl : reader->ttl;
@@ -190,7 +249,8 @@ static uint32_t choose_ttl(zone_reader *reader, const pq5_record *record, bool h
         if (record->type != LDNS_RR_TYPE_SOA)
             return PQ5_DEFAULT_TTL;
         ttl = pq5_read_u32(record->rdata + record->rdata_size - 4);
-        ttl = ttl <= MAX_TTL ? ttl : MAX_TTL;
+        reader->ttl = ttl = ttl <= MAX_TTL ? ttl : 0;
+        reader->ttl_source = TTL_FROM_DIRECTIVE;
     }
     if (reader->ttl_source != TTL_FROM_DIRECTIVE) {
         reader->ttl_source = TTL_FROM_LAST_RECORD;
@@ -199,28 +259,46 @@ static uint32_t choose_ttl(zone_reader *reader, const pq5_record *record, bool h
     return ttl;
 }
 
+/* Release 0.1 signed a few spellings otherwise than BIND reads them, and checked less. Its files,
+ * like ours, start with the SOA and an RRSIG, and have just a tab after each of four columns. */
+static bool is_from_signer(zone_reader *reader, uint16_t type)
+{
+    static const uint16_t opening[] = {LDNS_RR_TYPE_SOA, LDNS_RR_TYPE_RRSIG};
+    bool fits = reader->entry.leading_tabs == TABS_OF_SIGNER && !reader->entry.indented;
+    unsigned line = reader->entry.place.line;
+    if (line <= PQ5_COUNT_OF(opening))
+        reader->signer_lines += fits && type == opening[line - 1];
+    return fits && reader->signer_lines == PQ5_COUNT_OF(opening);
+}
+
 static bool read_record(zone_reader *reader)
 {
     pq5_record record = {0};
     bool has_ttl = false;
+    bool foreign_owner = !reader->entry.indented && !pq5_is_ascii(reader->entry.tokens.next);
     if (!read_owner(reader) || !read_through_type(reader, &record, &has_ttl))
         return false;
+    /* A service may have any name (RFC 6763 section 4.1.1), but not a host. */
+    if (foreign_owner && (record.type == LDNS_RR_TYPE_A || record.type == LDNS_RR_TYPE_AAAA ||
+                          record.type == LDNS_RR_TYPE_MX))
+        return pq5_fail_at(reader->entry.place, "a host's name is " PQ5_NOT_ASCII);
     if (record.type == LDNS_RR_TYPE_SOA && reader->origin.size == 0)
         reader->origin = reader->owner;
     pq5_rdata_parser *parser = reader->parser;
     parser->tokens = reader->entry.tokens;
     parser->origin = pq5_name_bytes(&reader->origin);
+    parser->from_signer = is_from_signer(reader, record.type);
     if (!pq5_rdata_parse(parser, record.type))
         return pq5_fail_at(reader->entry.place, "bad %s record: %s", PQ5_TYPE_TEXT(record.type),
                            parser->problem);
+    if (parser->foreign_name)
+        warn(reader, "a name is " PQ5_NOT_ASCII);
     record = pq5_record_of(pq5_name_bytes(&reader->owner), record.type, record.ttl,
                            pq5_buffer_bytes(&parser->rdata));
     record.ttl = choose_ttl(reader, &record, has_ttl);
     record.file = reader->file;
     record.line = reader->entry.place.line;
-    /* Proofs belong to answers. Some signers store theirs in the zone; the server makes its own. */
-    if (record.type != PQ5_TYPE_NSEC5PROOF)
-        pq5_zone_add(reader->zone, record);
+    pq5_zone_add(reader->zone, record);
     return true;
 }
 
@@ -249,11 +327,12 @@ static bool read_file(zone_reader *reader, const char *path)
 bool pq5_zone_read(pq5_zone *zone, const char *path, pq5_bytes origin)
 {
     pq5_rdata_parser parser = {0};
-    zone_reader reader = {.zone = zone, .parser = &parser};
+    zone_reader reader = {.zone = zone, .parser = &parser, .totals = &(reading_totals){0}};
     if (origin.size > 0)
         pq5_name_set_lower(&reader.origin, origin);
     bool ok = read_file(&reader, path);
     pq5_rdata_parser_free(&parser);
+    pq5_zone_recognise_nsec5(zone);
     return ok;
 }
 

@@ -24,12 +24,13 @@ class ZoneFiles(ToolTestCase):
 
     def test_what_would_be_read_as_something_else_is_refused(self):
         for line, cause in [
-            ('"www" A 192.0.2.1', "takes no quotes"),
             ('www CNAME "host.example."', "takes no quotes"),
             ("# NS records", "a comment starts with ';'"),
             ("// TXT records", "a comment starts with ';'"),
             ("www IPSECKEY 300 1 2 192.0.2.1 AAAA", "numbers from 0 to 255"),
-            ("www IPSECKEY 10 3 2 gateway AAAA", "with its final dot"),
+            ("www SVCB 1 . mandatory=alpn", "mandatory must list"),
+            ("www LOC 52 60 N 4 E 0m", "out of range"),
+            (r"www RESINFO \# 1 05", "does not have this type's form"),
         ]:
             with self.subTest(line):
                 self.assertFails(self.signzone(line), f"zone:5: error: .*{cause}")
@@ -39,6 +40,9 @@ class ZoneFiles(ToolTestCase):
             ("www.shapes.test A 192.0.2.1", "final dot missing"),
             ("www MX 10 Mail.Shapes.Test", "final dot missing"),
             (f"child DS 1 13 2 {SHA256[2:]}\nchild NS ns.other.", "digest has the wrong length"),
+            ("www CNAME host.example.\u00a0", "not ASCII"),
+            (f"@ CDS 1 13 2 {SHA256}", "CDS has algorithm 13, which no DNSKEY"),
+            ("@ CDNSKEY 257 3 8 AAAA", "CDNSKEY has algorithm 8, which no DNSKEY"),
             (f"www SSHFP 4 1 {SHA256}", "digest has the wrong length"),
             (f"www TLSA 3 1 2 {SHA256}", "digest has the wrong length"),
         ]:
@@ -46,6 +50,20 @@ class ZoneFiles(ToolTestCase):
                 done = self.signzone(line)
                 self.assertSucceeds(done)
                 self.assertRegex(done.stderr, f"zone:5: warning: .*{warning}")
+
+    def test_nsec3_iterations_earn_a_warning(self):
+        for count in "01":
+            arguments = ["--nsec3", "--iterations", count, self.write(HEAD), self.key]
+            done = self.run_tool("pq5-signzone", *arguments)
+            self.assertEqual("warning: NSEC3 iterations" in done.stderr, count == "1")
+
+    def test_generate_is_capped_over_all_lines_and_files(self):
+        self.write("$GENERATE 1-999999 p$ A 192.0.2.1\n", "part")
+        for lines, place in [
+            ("$GENERATE 1-2 h$ A 192.0.2.1\n$INCLUDE part", "part:1"),
+            ('$GENERATE 1-9000 h$ WKS "192.0.2.1 6 65535"', "zone:5"),
+        ]:
+            self.assertFails(self.signzone(lines), f"{place}: error: .GENERATE may make at most")
 
     def test_many_slips_are_counted(self):
         done = self.signzone("$GENERATE 1-50 h$.shapes.test A 192.0.2.1")
