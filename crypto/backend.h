@@ -41,6 +41,8 @@ typedef struct pq5_vrf_backend {
     pq5_key_ops key;
     PQ5_MUST_USE pq5_verify_result (*verify)(void *prepared, pq5_bytes input, pq5_bytes proof,
                                              uint8_t hash[PQ5_VRF_HASH_SIZE]);
+    /* Optional, and thread-safe. ECVRF's point H, for provers: uncompressed on P-256. */
+    PQ5_MUST_USE bool (*hash_to_curve)(const void *prepared, pq5_bytes input, uint8_t *point);
 } pq5_vrf_backend;
 
 /* The back end that verifies for a row: our own, where it has one that is available and allowed. */

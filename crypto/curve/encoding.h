@@ -20,6 +20,10 @@ typedef size_t pq5_point_encoder(const pq5_curve *curve, uint8_t *encoding, cons
 PQ5_MUST_USE pq5_point_decoder pq5_p256_decode;
 pq5_point_encoder pq5_p256_encode;
 
+/* The point is finite and has z = 1. */
+void pq5_p256_encode_uncompressed(const pq5_curve *curve, uint8_t *encoding,
+                                  const pq5_point *point);
+
 /* x and y side by side, as DNSKEY has them for P-256 and P-384. */
 PQ5_MUST_USE bool pq5_weierstrass_decode_xy(const pq5_curve *curve, pq5_point *point,
                                             const uint8_t *xy);

@@ -4,7 +4,8 @@
 enum {
     TAG_INFINITY = 0,
     TAG_EVEN_Y = 2,
-    TAG_ODD_Y = 3
+    TAG_ODD_Y = 3,
+    TAG_UNCOMPRESSED = 4
 };
 
 static bool read_coordinate(const pq5_curve *curve, uint64_t *element, const uint8_t *bytes)
@@ -12,6 +13,13 @@ static bool read_coordinate(const pq5_curve *curve, uint64_t *element, const uin
     pq5_number number;
     pq5_number_read_be(number, bytes, curve->limbs);
     return pq5_element_from_number(curve, element, number);
+}
+
+static void write_coordinate(const pq5_curve *curve, uint8_t *bytes, const uint64_t *element)
+{
+    pq5_number number;
+    pq5_element_to_number(curve, number, element);
+    pq5_number_write_be(bytes, number, curve->limbs);
 }
 
 /* x^3 - 3x + b */
@@ -84,9 +92,14 @@ size_t pq5_p256_encode(const pq5_curve *curve, uint8_t *encoding, const pq5_poin
         encoding[0] = TAG_INFINITY;
         return 1;
     }
-    pq5_number x;
-    pq5_element_to_number(curve, x, point->x);
     encoding[0] = pq5_element_is_odd(curve, point->y) ? TAG_ODD_Y : TAG_EVEN_Y;
-    pq5_number_write_be(encoding + 1, x, curve->limbs);
+    write_coordinate(curve, encoding + 1, point->x);
     return PQ5_P256_POINT_SIZE;
+}
+
+void pq5_p256_encode_uncompressed(const pq5_curve *curve, uint8_t *encoding, const pq5_point *point)
+{
+    encoding[0] = TAG_UNCOMPRESSED;
+    write_coordinate(curve, encoding + 1, point->x);
+    write_coordinate(curve, encoding + PQ5_P256_POINT_SIZE, point->y);
 }

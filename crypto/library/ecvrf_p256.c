@@ -25,17 +25,22 @@ static bool encode_to_curve(pq5_p256_transcript *transcript, pq5_bytes input)
     return found == PQ5_VERIFY_VALID;
 }
 
+bool pq5_p256_transcript_open(pq5_p256_transcript *transcript, const EC_GROUP *group)
+{
+    *transcript = (pq5_p256_transcript){.group = group,
+                                        .scratch = BN_CTX_new(),
+                                        .h = EC_POINT_new(group),
+                                        .gamma = EC_POINT_new(group),
+                                        .product = EC_POINT_new(group)};
+    if (transcript->scratch)
+        BN_CTX_start(transcript->scratch);
+    return transcript->scratch && transcript->h && transcript->gamma && transcript->product;
+}
+
 bool pq5_p256_transcript_begin(pq5_p256_transcript *transcript, const pq5_ec_key *key,
                                pq5_bytes input)
 {
-    *transcript = (pq5_p256_transcript){.group = key->group,
-                                        .scratch = BN_CTX_new(),
-                                        .h = EC_POINT_new(key->group),
-                                        .gamma = EC_POINT_new(key->group),
-                                        .product = EC_POINT_new(key->group)};
-    if (transcript->scratch)
-        BN_CTX_start(transcript->scratch);
-    return transcript->scratch && transcript->h && transcript->gamma && transcript->product &&
+    return pq5_p256_transcript_open(transcript, key->group) &&
            pq5_p256_transcript_set(transcript, PQ5_ECVRF_Y, key->point) &&
            encode_to_curve(transcript, input);
 }

@@ -16,7 +16,8 @@ typedef struct {
     uint8_t encoded[PQ5_ECVRF_POINT_COUNT][PQ5_P256_POINT_SIZE];
 } pq5_p256_transcript;
 
-/* Sets Y, and H for the input. Call end whatever this gives. */
+/* The second also sets Y, and H for the input. Call end whatever they give. */
+PQ5_MUST_USE bool pq5_p256_transcript_open(pq5_p256_transcript *transcript, const EC_GROUP *group);
 PQ5_MUST_USE bool pq5_p256_transcript_begin(pq5_p256_transcript *transcript, const pq5_ec_key *key,
                                             pq5_bytes input);
 void pq5_p256_transcript_end(pq5_p256_transcript *transcript);

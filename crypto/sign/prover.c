@@ -15,6 +15,18 @@ static pq5_prover *new_prover(const pq5_vrf *vrf)
     return prover;
 }
 
+static bool find_hasher(pq5_prover *prover, const pq5_vrf *vrf)
+{
+    const pq5_vrf_backend *verifier = pq5_vrf_verifier(vrf);
+    if (!verifier->hash_to_curve)
+        return true;
+    if (verifier->key.prepare(NULL, prover->pair.public_key, &prover->hasher_key) !=
+        PQ5_VERIFY_VALID)
+        return false;
+    prover->hasher = verifier;
+    return true;
+}
+
 /* Catches a damaged secret, and a key that resolvers would refuse. */
 static bool proofs_verify(const pq5_prover *prover, const pq5_vrf *vrf)
 {
@@ -30,7 +42,8 @@ static bool proofs_verify(const pq5_prover *prover, const pq5_vrf *vrf)
 pq5_prover *pq5_prover_generate(const pq5_vrf *vrf, unsigned rsa_bits)
 {
     pq5_prover *prover = new_prover(vrf);
-    if (prover && prover->family->generate(prover, rsa_bits) && proofs_verify(prover, vrf))
+    if (prover && prover->family->generate(prover, rsa_bits) && find_hasher(prover, vrf) &&
+        proofs_verify(prover, vrf))
         return prover;
     pq5_prover_free(prover);
     return NULL;
@@ -39,7 +52,8 @@ pq5_prover *pq5_prover_generate(const pq5_vrf *vrf, unsigned rsa_bits)
 pq5_prover *pq5_prover_load(const pq5_vrf *vrf, pq5_bytes secret_key)
 {
     pq5_prover *prover = new_prover(vrf);
-    if (prover && prover->family->load(prover, secret_key) && proofs_verify(prover, vrf))
+    if (prover && prover->family->load(prover, secret_key) && find_hasher(prover, vrf) &&
+        proofs_verify(prover, vrf))
         return prover;
     pq5_prover_free(prover);
     return NULL;
@@ -50,6 +64,8 @@ void pq5_prover_free(pq5_prover *prover)
     if (!prover)
         return;
     prover->family->close(prover->state);
+    if (prover->hasher)
+        prover->hasher->key.free(prover->hasher_key);
     pq5_key_pair_clear(&prover->pair);
     free(prover);
 }

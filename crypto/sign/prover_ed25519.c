@@ -90,8 +90,9 @@ static bool prove(const pq5_prover *prover, pq5_bytes input, bool hash_only, pq5
     pq5_sodium_point points[PQ5_ECVRF_POINT_COUNT] = {[PQ5_ECVRF_Y] = secret->y};
     pq5_sodium_point *h = &points[PQ5_ECVRF_H];
     pq5_sodium_point *gamma = &points[PQ5_ECVRF_GAMMA];
-    if (!pq5_ecvrf_ed25519_encode(&secret->y, input, h) ||
-        crypto_scalarmult_ed25519_noclamp(gamma->bytes, secret->x, h->bytes) != 0 ||
+    bool found = prover->hasher ? prover->hasher->hash_to_curve(prover->hasher_key, input, h->bytes)
+                                : pq5_ecvrf_ed25519_encode(&secret->y, input, h);
+    if (!found || crypto_scalarmult_ed25519_noclamp(gamma->bytes, secret->x, h->bytes) != 0 ||
         !pq5_ecvrf_ed25519_hash(gamma, proof->hash))
         return false;
     memcpy(proof->data, gamma->bytes, PQ5_ED25519_SIZE);

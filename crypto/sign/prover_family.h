@@ -2,6 +2,7 @@
 #ifndef PQ5_CRYPTO_SIGN_PROVER_FAMILY_H
 #define PQ5_CRYPTO_SIGN_PROVER_FAMILY_H
 
+#include "crypto/backend.h"
 #include "crypto/sign/key_pair.h"
 #include "crypto/sign/prover.h"
 
@@ -19,6 +20,10 @@ struct pq5_prover {
     const pq5_prover_family *family;
     pq5_key_pair pair;
     void *state;
+
+    /* Hashing to the curve is on public data, so the verifier does it if it has a faster way. */
+    const pq5_vrf_backend *hasher; /* or NULL */
+    void *hasher_key;
 };
 
 extern const pq5_prover_family pq5_p256_provers, pq5_ed25519_provers, pq5_rsa_provers;

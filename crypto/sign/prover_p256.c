@@ -146,11 +146,33 @@ static bool respond(const pq5_prover *prover, pq5_p256_transcript *transcript, u
            BN_bn2binpad(s, c_and_s + PQ5_ECVRF_C_SIZE, PQ5_ECVRF_S_SIZE) >= 0;
 }
 
+static void set_encoding(pq5_p256_transcript *transcript, pq5_ecvrf_point which, const uint8_t *xy)
+{
+    transcript->encoded[which][0] = POINT_CONVERSION_COMPRESSED | (xy[2 * SCALAR_SIZE - 1] & 1);
+    memcpy(transcript->encoded[which] + 1, xy, SCALAR_SIZE);
+}
+
+/* Sets Y and H. OpenSSL checks that H is on the curve before any secret multiplies it. */
+static bool begin(const pq5_prover *prover, pq5_bytes input, pq5_p256_transcript *transcript)
+{
+    const p256_secret *secret = prover->state;
+    if (!prover->hasher)
+        return pq5_p256_transcript_begin(transcript, &secret->public_key, input);
+    uint8_t h[1 + 2 * SCALAR_SIZE];
+    if (!pq5_p256_transcript_open(transcript, secret->public_key.group) ||
+        !prover->hasher->hash_to_curve(prover->hasher_key, input, h))
+        return false;
+    set_encoding(transcript, PQ5_ECVRF_Y, prover->pair.public_key.data);
+    set_encoding(transcript, PQ5_ECVRF_H, h + 1);
+    return pq5_ec_decode(transcript->group, pq5_bytes_of(h, sizeof h), transcript->h,
+                         transcript->scratch) == PQ5_VERIFY_VALID;
+}
+
 static bool prove(const pq5_prover *prover, pq5_bytes input, bool hash_only, pq5_vrf_proof *proof)
 {
     const p256_secret *secret = prover->state;
     pq5_p256_transcript transcript;
-    bool done = pq5_p256_transcript_begin(&transcript, &secret->public_key, input) &&
+    bool done = begin(prover, input, &transcript) &&
                 set_multiple(&transcript, PQ5_ECVRF_GAMMA, secret->x, transcript.h) &&
                 (hash_only || respond(prover, &transcript, proof->data + PQ5_P256_POINT_SIZE));
     if (done) {

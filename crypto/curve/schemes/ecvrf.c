@@ -87,8 +87,8 @@ static const uint8_t *candidate_for_h(const verification *state, pq5_bytes input
     return tagged + 1 + SCALAR_SIZE - suite->point_size;
 }
 
-/* Finds H (section 5.4.1.1) and decodes Gamma. Gamma's square root runs beside those of H's first
- * candidates: as many as there are lanes, or else one. */
+/* Finds H (section 5.4.1.1) and decodes Gamma, if given. Its square root runs beside those of H's
+ * first candidates: as many as there are lanes, or else one. */
 static bool find_h_and_gamma(verification *state, pq5_bytes input, const uint8_t *gamma)
 {
     const cipher_suite *suite = state->suite;
@@ -96,7 +96,7 @@ static bool find_h_and_gamma(verification *state, pq5_bytes input, const uint8_t
     for (unsigned counter = 0; counter <= UINT8_MAX;) {
         uint8_t digests[PQ5_MAX_LANES][1 + PQ5_SHA512_SIZE];
         const uint8_t *encodings[PQ5_MAX_LANES] = {gamma};
-        size_t first = counter == 0 ? 1 : 0, count = first;
+        size_t first = gamma && counter == 0 ? 1 : 0, count = first;
         size_t room = curve->lanes ? PQ5_MAX_LANES : first + 1;
         for (; count < room && counter <= UINT8_MAX; count++)
             encodings[count] = candidate_for_h(state, input, (uint8_t)counter++, digests[count]);
@@ -213,6 +213,25 @@ static pq5_verify_result verify_edwards(void *prepared, pq5_bytes input, pq5_byt
     return verify(&edwards_suite, prepared, input, proof, hash);
 }
 
+static bool hash_to_p256(const void *prepared, pq5_bytes input, uint8_t *point)
+{
+    verification state = {.suite = &p256_suite, .key = prepared};
+    if (!find_h_and_gamma(&state, input, NULL))
+        return false;
+    pq5_p256_encode_uncompressed(state.key->curve, point, &state.points[H]);
+    return true;
+}
+
+static bool hash_to_edwards(const void *prepared, pq5_bytes input, uint8_t *point)
+{
+    verification state = {.suite = &edwards_suite, .key = prepared};
+    if (!find_h_and_gamma(&state, input, NULL))
+        return false;
+    pq5_make_affine(state.key->curve, &state.points[H], 1);
+    pq5_edwards_encode(state.key->curve, point, &state.points[H]);
+    return true;
+}
+
 const pq5_vrf_backend pq5_own_ecvrf_p256_backend = {
     .library = PQ5_CURVE_LIBRARY,
     .key_size = {P256_KEY_SIZE, P256_KEY_SIZE},
@@ -220,6 +239,7 @@ const pq5_vrf_backend pq5_own_ecvrf_p256_backend = {
     .key = PQ5_CURVE_KEY_OPS(prepare_p256, PQ5_COMB_SIZE(PQ5_P256_ENTRY_LIMBS, CHALLENGE_LIMBS),
                              110, 11),
     .verify = verify_p256,
+    .hash_to_curve = hash_to_p256,
 };
 
 const pq5_vrf_backend pq5_own_ecvrf_ed25519_backend = {
@@ -229,4 +249,5 @@ const pq5_vrf_backend pq5_own_ecvrf_ed25519_backend = {
     .key = PQ5_CURVE_KEY_OPS(prepare_edwards,
                              PQ5_COMB_SIZE(PQ5_EDWARDS25519_ENTRY_LIMBS, CHALLENGE_LIMBS), 87, 7),
     .verify = verify_edwards,
+    .hash_to_curve = hash_to_edwards,
 };

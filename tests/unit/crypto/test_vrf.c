@@ -2,6 +2,7 @@
  */
 #include "crypto/library/ecvrf_ed25519.h"
 #include "crypto/library/ecvrf_p256.h"
+#include "crypto/own_arithmetic.h"
 #include "crypto/sign/prover.h"
 #include "tests/unit/support/crypto_support.h"
 
@@ -81,6 +82,31 @@ START_TEST(a_proof_holds_for_one_name_and_at_one_length)
     ck_assert_ptr_null(pq5_prover_load(vrf, resized(secret, secret.size - 1)));
     pq5_prover_free(loaded);
     pq5_prover_free(prover);
+}
+
+/* Our arithmetic finds H for a prover, unless it is switched off when the key is loaded. */
+START_TEST(proofs_are_those_of_the_library_alone)
+{
+    const pq5_vrf *vrf = pq5_vrf_by_algorithm((uint8_t)_i);
+    for (size_t done = 0, cases = differential_cases(1024) / 2; done < cases;) {
+        uint8_t secret[32], text[255];
+        seeded_fill(secret, sizeof secret);
+        pq5_prover *ours = pq5_prover_load(vrf, pq5_bytes_of(secret, sizeof secret));
+        pq5_own_arithmetic_veto();
+        pq5_prover *library = pq5_prover_load(vrf, pq5_bytes_of(secret, sizeof secret));
+        pq5_own_arithmetic_withdraw_veto();
+        ck_assert(ours && library);
+        for (size_t round = 0; round < 128; round++, done++) {
+            pq5_bytes input = {text, seeded_below(sizeof text + 1)};
+            seeded_fill(text, input.size);
+            pq5_vrf_proof a = {0}, b = {0};
+            if (!pq5_prover_prove(ours, input, &a) || !pq5_prover_prove(library, input, &b) ||
+                memcmp(a.data, b.data, sizeof a.data) != 0)
+                ck_abort_msg("case %zu", done);
+        }
+        pq5_prover_free(ours);
+        pq5_prover_free(library);
+    }
 }
 
 /* With 2052 bits, the modulus can be added to any proof, and many proofs begin with a zero. */
@@ -248,6 +274,7 @@ Suite *pq5_test_suite(void)
     TCase *tests = new_suite("VRF", &suite);
     tcase_add_test(tests, rows_are_found_by_number_and_name);
     tcase_add_loop_test(tests, a_proof_holds_for_one_name_and_at_one_length, 1, PQ5_VRF_COUNT + 1);
+    tcase_add_loop_test(tests, proofs_are_those_of_the_library_alone, 1, 3);
     tcase_add_test(tests, an_rsa_proof_has_one_spelling);
     tcase_add_test(tests, an_rsa_modulus_is_odd_and_has_2048_to_4096_bits);
     tcase_add_test(tests, an_rsa_exponent_is_odd_and_bounded);
