@@ -14,7 +14,7 @@ libpq5authority_a_SOURCES = \
 	authority/serve/response.c authority/serve/served_zone.c authority/serve/zone_responder.c \
 	authority/zone/bitmap.c authority/zone/field.c authority/zone/index.c authority/zone/name.c \
 	authority/zone/rrsig.c authority/zone/rules.c authority/zone/slips.c authority/zone/type.c \
-	authority/zone/zone.c \
+	authority/zone/zone.c authority/zone/zonemd.c \
 	authority/zonefile/generate.c authority/zonefile/lexer.c authority/zonefile/location.c \
 	authority/zonefile/mnemonic.c authority/zonefile/print.c authority/zonefile/rare.c \
 	authority/zonefile/rdata_parse.c authority/zonefile/reader.c authority/zonefile/service.c
@@ -32,7 +32,9 @@ pq5_keygen_LDADD = $(AUTHORITY_LIBS)
 bin_PROGRAMS += pq5-signzone
 pq5_signzone_SOURCES = \
 	authority/sign/add_chain.c authority/sign/answer_size.c authority/sign/arguments.c \
-	authority/sign/keys.c authority/sign/main.c authority/sign/prepare.c authority/sign/write.c
+	authority/sign/keys.c authority/sign/main.c authority/sign/prepare.c \
+	authority/sign/previous.c authority/sign/seal.c authority/sign/sealed_text.c \
+	authority/sign/version.c authority/sign/write.c
 pq5_signzone_LDADD = $(AUTHORITY_LIBS)
 
 bin_PROGRAMS += pq5-serve
@@ -44,8 +46,8 @@ pq5_serve_LDADD = $(AUTHORITY_LIBS) $(LIBEVENT_LIBS)
 bin_PROGRAMS += pq5-verify-zone
 pq5_verify_zone_SOURCES = \
 	authority/verify/anchor.c authority/verify/census.c authority/verify/chains.c \
-	authority/verify/findings.c authority/verify/main.c authority/verify/members.c \
-	authority/verify/signatures.c
+	authority/verify/digest.c authority/verify/findings.c authority/verify/main.c \
+	authority/verify/members.c authority/verify/signatures.c
 pq5_verify_zone_LDADD = $(AUTHORITY_LIBS)
 
 check_PROGRAMS += tests/unit/authority/test_arrf_server tests/unit/authority/test_server_message \

@@ -3,29 +3,19 @@
 #include "authority/base/memory.h"
 
 #include <openssl/crypto.h>
-#include <stdio.h>
 
 #define SPARE_SIZE 256
 
-uint8_t *pq5_buffer_extend(pq5_buffer *buffer, size_t size)
+void pq5_buffer_make_room(pq5_buffer *buffer, size_t size)
 {
-    if (!buffer->data || size > buffer->capacity - buffer->size) {
-        buffer->capacity = 2 * buffer->size + size + SPARE_SIZE;
-        buffer->data = pq5_allocated(realloc(buffer->data, buffer->capacity));
-    }
-    buffer->size += size;
-    return buffer->data + buffer->size - size;
+    buffer->capacity = 2 * buffer->size + size + SPARE_SIZE;
+    buffer->data = pq5_allocated(realloc(buffer->data, buffer->capacity));
 }
 
 void pq5_buffer_add(pq5_buffer *buffer, pq5_bytes bytes)
 {
     if (bytes.size > 0)
         memcpy(pq5_buffer_extend(buffer, bytes.size), bytes.data, bytes.size);
-}
-
-void pq5_buffer_add_u8(pq5_buffer *buffer, uint8_t value)
-{
-    *pq5_buffer_extend(buffer, 1) = value;
 }
 
 void pq5_buffer_add_u16(pq5_buffer *buffer, uint16_t value)
@@ -45,9 +35,12 @@ void pq5_buffer_add_text(pq5_buffer *buffer, const char *text)
 
 void pq5_buffer_add_decimal(pq5_buffer *buffer, uint32_t value)
 {
-    char digits[sizeof "4294967295"];
-    snprintf(digits, sizeof digits, "%u", value);
-    pq5_buffer_add_text(buffer, digits);
+    uint8_t digits[sizeof "4294967295"];
+    size_t start = sizeof digits;
+    do
+        digits[--start] = (uint8_t)('0' + value % 10);
+    while ((value /= 10) > 0);
+    pq5_buffer_add(buffer, pq5_bytes_of(digits + start, sizeof digits - start));
 }
 
 const char *pq5_buffer_text(pq5_buffer *buffer)

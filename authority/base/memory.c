@@ -5,6 +5,7 @@
 
 #define FIRST_BLOCK_SIZE ((size_t)4 << 10)
 #define LARGEST_BLOCK_SIZE ((size_t)1 << 20)
+#define SPARE_SIZE ((size_t)2 << 20)
 
 struct pq5_arena_block {
     struct pq5_arena_block *older;
@@ -19,6 +20,24 @@ void *pq5_allocated(void *memory)
         exit(PQ5_EXIT_FAILURE);
     }
     return memory;
+}
+
+bool pq5_has_room(size_t size)
+{
+    void *volatile trial = malloc(size + SPARE_SIZE);
+    bool found = trial != NULL;
+    free(trial);
+    return found || pq5_fail("out of memory");
+}
+
+static bool is_full(size_t count)
+{
+    return (count & (count - 1)) == 0;
+}
+
+bool pq5_may_grow(size_t count, size_t size)
+{
+    return !is_full(count) || pq5_has_room(2 * count * size);
 }
 
 void *pq5_allocate(size_t count, size_t size)
@@ -38,8 +57,7 @@ char *pq5_format(const char *format, ...)
 
 void *pq5_grow(void *array, size_t count, size_t size)
 {
-    bool full = (count & (count - 1)) == 0;
-    return full ? pq5_allocated(reallocarray(array, count ? 2 * count : 1, size)) : array;
+    return is_full(count) ? pq5_allocated(reallocarray(array, count ? 2 * count : 1, size)) : array;
 }
 
 static void add_block(pq5_arena *arena, size_t needed)
@@ -54,9 +72,19 @@ static void add_block(pq5_arena *arena, size_t needed)
     arena->newest = block;
 }
 
+static bool fits(const pq5_arena *arena, size_t size)
+{
+    return arena->newest && arena->newest->capacity - arena->newest->used >= size;
+}
+
+bool pq5_arena_has_room(const pq5_arena *arena, size_t size)
+{
+    return fits(arena, size) || pq5_has_room(LARGEST_BLOCK_SIZE);
+}
+
 pq5_bytes pq5_arena_copy(pq5_arena *arena, pq5_bytes bytes)
 {
-    if (!arena->newest || arena->newest->capacity - arena->newest->used < bytes.size)
+    if (!fits(arena, bytes.size))
         add_block(arena, bytes.size);
     uint8_t *copy = arena->newest->data + arena->newest->used;
     if (bytes.size > 0)

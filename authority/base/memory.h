@@ -10,6 +10,13 @@
 /* Passes a library's allocation through, unless it failed. */
 __attribute__((returns_nonnull)) void *pq5_allocated(void *memory);
 
+/* Whether so much more memory can be had, and leave some for the rest of the process. Reports a no.
+ * What grows with a zone asks first, so that a server outlives a zone that does not fit. */
+PQ5_MUST_USE bool pq5_has_room(size_t size);
+
+/* The same for the next pq5_grow. */
+PQ5_MUST_USE bool pq5_may_grow(size_t count, size_t size);
+
 /* Zeroed. */
 __attribute__((returns_nonnull)) void *pq5_allocate(size_t count, size_t size);
 
@@ -23,6 +30,7 @@ typedef struct {
     struct pq5_arena_block *newest;
 } pq5_arena;
 
+PQ5_MUST_USE bool pq5_arena_has_room(const pq5_arena *arena, size_t size);
 pq5_bytes pq5_arena_copy(pq5_arena *arena, pq5_bytes bytes);
 void pq5_arena_free(pq5_arena *arena);
 

@@ -4,8 +4,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <signal.h>
+#include <sodium.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 static const char *volatile unfinished_path;
@@ -46,7 +49,11 @@ static void end_by_signal(int number)
 static void remove_on_early_end(const char *path)
 {
     static const int signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM};
+    static bool prepared;
     unfinished_path = path;
+    if (prepared)
+        return;
+    prepared = true;
     atexit(remove_unfinished);
     signal(SIGXFSZ, SIG_IGN);
     for (size_t i = 0; i < PQ5_COUNT_OF(signals); i++) {
@@ -55,25 +62,51 @@ static void remove_on_early_end(const char *path)
     }
 }
 
-static mode_t default_mode(void)
+/* Even SIGKILL leaves nothing of a file without a name. Not every file system has them. */
+static int open_nameless(const char *target, mode_t mode)
 {
-    mode_t mask = umask(0);
-    umask(mask);
-    return 0666 & ~mask;
+    char *copy = pq5_format("%s", target);
+    int descriptor = open(dirname(copy), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    free(copy);
+    return descriptor;
 }
 
-static FILE *open_temporary(pq5_output_file *output, mode_t mode)
+/* Whoever could read the old file, such as a server's user, must be able to read the new one. */
+static void inherit_access(const pq5_output_file *output, int descriptor, const struct stat *old)
+{
+    static const char acl_name[] = "system.posix_acl_access";
+    if (fchown(descriptor, old->st_uid, old->st_gid) != 0) {
+        bool kept_group = fchown(descriptor, (uid_t)-1, old->st_gid) == 0;
+        pq5_warn("%s cannot keep its %s", output->path,
+                 kept_group                 ? "owner"
+                 : old->st_uid == geteuid() ? "group"
+                                            : "owner and group");
+    }
+    fchmod(descriptor, old->st_mode & 0777);
+    char acl[1024];
+    ssize_t size = getxattr(output->target, acl_name, acl, sizeof acl);
+    if (size > 0)
+        fsetxattr(descriptor, acl_name, acl, (size_t)size, 0);
+}
+
+/* `old` is NULL for a new file. */
+static FILE *open_temporary(pq5_output_file *output, const struct stat *old)
 {
     /* Follow a symbolic link rather than replace it. */
     output->target = realpath(output->path, NULL);
     if (!output->target)
         output->target = pq5_format("%s", output->path);
-    output->temporary = pq5_format("%s.XXXXXX", output->target);
-    int descriptor = mkstemp(output->temporary);
+    output->temporary = pq5_format("%s.%08x", output->target, randombytes_random());
+    mode_t mode = old ? 0600 : 0666;
+    int descriptor = access("/proc/self/fd", F_OK) == 0 ? open_nameless(output->target, mode) : -1;
+    output->nameless = descriptor >= 0;
+    if (!output->nameless)
+        descriptor = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (descriptor < 0)
         return NULL;
     remove_on_early_end(output->temporary);
-    fchmod(descriptor, mode);
+    if (old)
+        inherit_access(output, descriptor, old);
     return pq5_allocated(fdopen(descriptor, "w"));
 }
 
@@ -84,9 +117,9 @@ bool pq5_output_open(pq5_output_file *output, const char *path)
     if (strcmp(path, "-") == 0)
         output->stream = fdopen(dup(STDOUT_FILENO), "w");
     else if (stat(path, &old) != 0)
-        output->stream = open_temporary(output, default_mode());
+        output->stream = open_temporary(output, NULL);
     else if (S_ISREG(old.st_mode))
-        output->stream = open_temporary(output, old.st_mode & 0777);
+        output->stream = open_temporary(output, &old);
     else
         output->stream = fopen(path, "w");
     if (output->stream)
@@ -101,12 +134,22 @@ bool pq5_output_write(pq5_output_file *output, pq5_bytes bytes)
            cannot_write(output->path);
 }
 
+/* A link cannot replace a file, so the new one has a temporary name for an instant. */
+static bool give_name(const pq5_output_file *output)
+{
+    char *link = pq5_format("/proc/self/fd/%d", fileno(output->stream));
+    bool linked = linkat(AT_FDCWD, link, AT_FDCWD, output->temporary, AT_SYMLINK_FOLLOW) == 0;
+    free(link);
+    return linked;
+}
+
 static bool commit(const pq5_output_file *output)
 {
     if (fflush(output->stream) != 0)
         return false;
     return !output->temporary ||
-           (fsync(fileno(output->stream)) == 0 && rename(output->temporary, output->target) == 0);
+           (fsync(fileno(output->stream)) == 0 && (!output->nameless || give_name(output)) &&
+            rename(output->temporary, output->target) == 0);
 }
 
 bool pq5_output_close(pq5_output_file *output, bool keep)

@@ -10,12 +10,13 @@
 /* Creates a file that must not exist yet. */
 bool pq5_create_file(const char *path, pq5_bytes content, mode_t mode);
 
-/* Replaces a file in one step when closed. A process has one such file at a time.
- * The path "-" is standard output, and devices and pipes are written in place. */
+/* Replaces a file in one step when closed, keeping its owner and mode. A process has one such file
+ * at a time. The path "-" is standard output, and devices and pipes are written in place. */
 typedef struct {
     const char *path;
     char *target, *temporary;
     FILE *stream;
+    bool nameless;
 } pq5_output_file;
 
 bool pq5_output_open(pq5_output_file *output, const char *path);

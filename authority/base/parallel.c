@@ -42,13 +42,13 @@ void pq5_enable_progress(void)
 static long long now_ms(void)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
     return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
 }
 
 void pq5_progress_start(pq5_progress *progress, const char *activity, size_t total)
 {
-    *progress = (pq5_progress){activity, total, 0, now_ms() + FIRST_REPORT_MS};
+    *progress = (pq5_progress){activity, total, now_ms(), 0, now_ms() + FIRST_REPORT_MS};
 }
 
 static void count_step(pq5_progress *progress)
@@ -58,8 +58,10 @@ static void count_step(pq5_progress *progress)
     long long due = progress->next_report_ms;
     if (now >= due &&
         atomic_compare_exchange_strong(&progress->next_report_ms, &due, now + REPORT_INTERVAL_MS))
-        pq5_inform("%s: %zu%% (%zu of %zu names)", progress->activity, 100 * done / progress->total,
-                   done, progress->total);
+        pq5_show_status("%s: %zu%% (%zu of %zu names), %lld s left", progress->activity,
+                        100 * done / progress->total, done, progress->total,
+                        (now - progress->start_ms) * (long long)(progress->total - done) /
+                            (long long)done / 1000);
 }
 
 static void *work(void *argument)
@@ -85,5 +87,7 @@ bool pq5_parallel_for(size_t count, pq5_task task, void *context, pq5_progress *
     work(&job);
     while (started > 0)
         pthread_join(helpers[--started], NULL);
+    if (progress->done == progress->total)
+        pq5_clear_status();
     return !job.failed;
 }

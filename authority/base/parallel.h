@@ -16,6 +16,7 @@ void pq5_enable_progress(void);
 typedef struct {
     const char *activity;
     size_t total;
+    long long start_ms;
     atomic_size_t done;
     atomic_llong next_report_ms;
 } pq5_progress;

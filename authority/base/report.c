@@ -2,15 +2,24 @@
 
 #include <errno.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #define MESSAGE_SIZE 4096
 
 static bool muted;
+static atomic_bool status_shown;
 
 void pq5_mute_reports(void)
 {
     muted = true;
+}
+
+void pq5_clear_status(void)
+{
+    if (atomic_exchange(&status_shown, false))
+        fputs("\r\033[K", stderr);
 }
 
 static void report(pq5_place place, const char *kind, const char *format, va_list arguments)
@@ -24,6 +33,7 @@ static void report(pq5_place place, const char *kind, const char *format, va_lis
     }
     if (muted)
         return;
+    pq5_clear_status();
     const char *program = program_invocation_short_name;
     if (place.line)
         fprintf(stderr, "%s: %s:%u: %s%s\n", program, place.file, place.line, kind, message);
@@ -63,6 +73,21 @@ void pq5_warn(const char *format, ...)
 void pq5_warn_at(pq5_place place, const char *format, ...)
 {
     REPORT(place, "warning: ");
+}
+
+void pq5_show_status(const char *format, ...)
+{
+    char status[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(status, sizeof status, format, arguments);
+    va_end(arguments);
+    if (!isatty(STDERR_FILENO)) {
+        pq5_inform("%s", status);
+        return;
+    }
+    fprintf(stderr, "\r%s: %s\033[K", program_invocation_short_name, status);
+    status_shown = true;
 }
 
 void pq5_inform(const char *format, ...)

@@ -27,6 +27,10 @@ PQ5_PRINTF(1) void pq5_warn(const char *format, ...);
 PQ5_PRINTF(2) void pq5_warn_at(pq5_place place, const char *format, ...);
 PQ5_PRINTF(1) void pq5_inform(const char *format, ...);
 
+/* On a terminal, a line that the next message replaces. Elsewhere, an ordinary message. */
+PQ5_PRINTF(1) void pq5_show_status(const char *format, ...);
+void pq5_clear_status(void);
+
 /* For fuzzers, whose every input would print a line. */
 void pq5_mute_reports(void);
 

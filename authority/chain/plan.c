@@ -56,7 +56,8 @@ static bool hash_member(void *context, size_t index)
 {
     pq5_chain_plan *plan = context;
     pq5_chain_member *member = &plan->members[index];
-    return pq5_chain_hash(&plan->parameters, member->node->name, member->hash) ||
+    return member->is_hashed ||
+           pq5_chain_hash(&plan->parameters, member->node->name, member->hash) ||
            pq5_fail("cannot hash %s", PQ5_NAME_TEXT(member->node->name));
 }
 

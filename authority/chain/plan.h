@@ -7,6 +7,7 @@
 typedef struct {
     const pq5_node *node;
     uint8_t hash[PQ5_VRF_HASH_SIZE];
+    bool is_hashed;
     bool optional; /* opt-out may skip it: an unsigned delegation, or a name that leads only to such
                     */
 } pq5_chain_member;
@@ -20,7 +21,8 @@ typedef struct {
 /* Lists the members in the order of their names, without hashes. */
 pq5_chain_plan pq5_chain_plan_list(const pq5_zone *zone, pq5_chain_parameters parameters);
 
-/* Hashes the members and sorts them by hash. Leaves an NSEC plan as it is. Reports a failure. */
+/* Hashes the members that lack a hash, and sorts by it. Leaves an NSEC plan as it is. Reports a
+ * failure. */
 bool pq5_chain_plan_hash(pq5_chain_plan *plan);
 
 bool pq5_chain_member_owner(const pq5_chain_plan *plan, const pq5_chain_member *member,

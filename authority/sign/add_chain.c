@@ -1,5 +1,5 @@
 #include "authority/chain/plan.h"
-#include "authority/sign/job.h"
+#include "authority/sign/previous.h"
 
 /* Empty non-terminals stay, even those that lead only to unsigned delegations: without a record of
  * its own, such a name has no provable NODATA, and QNAME minimisation asks for just that. */
@@ -54,13 +54,30 @@ static bool make_links(const pq5_sign_job *job, const pq5_chain_plan *plan, pq5_
            pq5_fail("the zone's name is too long for %s", PQ5_TYPE_TEXT(job->chain.type));
 }
 
+static bool hash_names(pq5_sign_job *job, pq5_chain_plan *plan)
+{
+    bool is_nsec5 = job->chain.type == PQ5_TYPE_NSEC5;
+    for (size_t i = 0; is_nsec5 && job->previous && i < plan->count; i++) {
+        pq5_chain_member *member = &plan->members[i];
+        member->is_hashed = pq5_previous_hash(job->previous, member->node->name, member->hash);
+        job->kept_hashes += member->is_hashed;
+    }
+    if (!pq5_chain_plan_hash(plan))
+        return false;
+    if (is_nsec5)
+        job->linked_names = pq5_allocate(plan->count, sizeof *job->linked_names);
+    for (size_t i = 0; is_nsec5 && i < plan->count; i++)
+        job->linked_names[i] = plan->members[i].node->name;
+    return true;
+}
+
 bool pq5_job_add_chain(pq5_sign_job *job)
 {
     pq5_chain_plan plan = pq5_chain_plan_list(&job->zone, job->chain);
     if (job->opt_out)
         drop_opted_out(&plan);
     pq5_zone links = {0};
-    bool ok = pq5_chain_plan_hash(&plan) && make_links(job, &plan, &links);
+    bool ok = hash_names(job, &plan) && make_links(job, &plan, &links);
     free(plan.members);
     for (size_t i = 0; i < links.record_count; i++)
         pq5_zone_add(&job->zone, links.records[i]);

@@ -17,6 +17,9 @@ enum {
     OPTION_ITERATIONS,
     OPTION_PUBLISH,
     OPTION_GENERIC,
+    OPTION_PREVIOUS,
+    OPTION_SERIAL,
+    OPTION_ZONEMD,
 };
 
 static const pq5_command command = {
@@ -34,6 +37,9 @@ static const pq5_command command = {
             "  -e, --expiration TIME      end of validity (default +30d); a TIME is\n"
             "                             YYYYMMDD[HHMMSS] in UTC, Unix seconds, or an offset\n"
             "      --publish BASE         add a DNSKEY or NSEC5KEY without using it; repeatable\n"
+            "      --previous FILE        keep what is still good of this earlier output\n"
+            "      --serial POLICY        increment, unixtime or date (default: keep it)\n"
+            "      --zonemd               add a ZONEMD digest\n"
             "      --generic              write the NSEC5 types in the syntax of RFC 3597\n"
             "  -j, --threads COUNT        default: one per processor\n"
             "  -q, --quiet                print only warnings and errors\n",
@@ -50,6 +56,9 @@ static const pq5_command command = {
                                 {"expiration", required_argument, NULL, 'e'},
                                 {"publish", required_argument, NULL, OPTION_PUBLISH},
                                 {"generic", no_argument, NULL, OPTION_GENERIC},
+                                {"previous", required_argument, NULL, OPTION_PREVIOUS},
+                                {"serial", required_argument, NULL, OPTION_SERIAL},
+                                {"zonemd", no_argument, NULL, OPTION_ZONEMD},
                                 {"threads", required_argument, NULL, 'j'},
                                 {"quiet", no_argument, NULL, 'q'},
                                 PQ5_LAST_OPTIONS},
@@ -57,8 +66,7 @@ static const pq5_command command = {
 
 typedef struct {
     pq5_sign_job *job;
-    uint32_t now;
-    bool has_inception, has_expiration;
+    bool has_inception, has_fixed_expiration;
 } argument_parser;
 
 static void add_key(pq5_job_keys *keys, const char *base)
@@ -83,6 +91,16 @@ static void take_salt(pq5_sign_job *job)
     job->chain.salt = pq5_buffer_bytes(&job->salt);
 }
 
+static pq5_serial_policy serial_option(void)
+{
+    static const char *const policies[] = {"keep", "increment", "unixtime", "date"};
+    for (size_t i = 0; i < PQ5_COUNT_OF(policies); i++) {
+        if (strcasecmp(optarg, policies[i]) == 0)
+            return (pq5_serial_policy)i;
+    }
+    pq5_usage_error("--serial takes increment, unixtime, date or keep, not '%s'", optarg);
+}
+
 static void take_option(argument_parser *parser, int option)
 {
     pq5_sign_job *job = parser->job;
@@ -94,12 +112,13 @@ static void take_option(argument_parser *parser, int option)
         pq5_name_from_argument(&job->origin, optarg);
         break;
     case 'i':
-        job->inception = pq5_time_option("--inception", parser->now);
+        job->inception = pq5_time_option("--inception", job->now);
         parser->has_inception = true;
         break;
     case 'e':
-        job->expiration = pq5_time_option("--expiration", parser->now);
-        parser->has_expiration = true;
+        job->expiration = pq5_time_option("--expiration", job->now);
+        job->has_expiration = true;
+        parser->has_fixed_expiration = isdigit((unsigned char)*optarg);
         break;
     case 'j':
         pq5_set_thread_count(pq5_number_option("--threads", 1, PQ5_MAX_THREADS));
@@ -126,6 +145,15 @@ static void take_option(argument_parser *parser, int option)
     case OPTION_PUBLISH:
         add_key(&job->published, optarg);
         break;
+    case OPTION_PREVIOUS:
+        job->previous_path = pq5_path_option("--previous", job->previous_path);
+        break;
+    case OPTION_SERIAL:
+        job->serial = serial_option();
+        break;
+    case OPTION_ZONEMD:
+        job->zonemd = true;
+        break;
     default:
         job->syntax = PQ5_SYNTAX_GENERIC;
     }
@@ -134,13 +162,13 @@ static void take_option(argument_parser *parser, int option)
 static void settle_validity(const argument_parser *parser)
 {
     pq5_sign_job *job = parser->job;
-    uint32_t now = parser->now;
+    uint32_t now = job->now;
     if (!parser->has_inception) {
-        bool expired = parser->has_expiration && !pq5_time_is_before(now, job->expiration);
+        bool expired = job->has_expiration && !pq5_time_is_before(now, job->expiration);
         job->inception = expired ? job->expiration - DEFAULT_VALIDITY : now - CLOCK_SKEW;
     }
     bool future = pq5_time_is_before(now, job->inception);
-    if (!parser->has_expiration)
+    if (!job->has_expiration)
         job->expiration = (future ? job->inception : now) + DEFAULT_VALIDITY;
     if (!pq5_time_is_before(job->inception, job->expiration))
         pq5_usage_error("the expiration must follow the inception, by less than 68 years");
@@ -152,7 +180,8 @@ static void settle_validity(const argument_parser *parser)
 
 void pq5_job_parse_arguments(pq5_sign_job *job, int argc, char **argv)
 {
-    argument_parser parser = {.job = job, .now = (uint32_t)time(NULL)};
+    argument_parser parser = {.job = job};
+    job->now = (uint32_t)time(NULL);
     job->chain.type = LDNS_RR_TYPE_NSEC;
     job->syntax = PQ5_SYNTAX_NAMED;
     for (int option; (option = pq5_next_option(&command, argc, argv)) != -1;)
@@ -169,6 +198,7 @@ void pq5_job_parse_arguments(pq5_sign_job *job, int argc, char **argv)
     if (job->chain.type != PQ5_TYPE_NSEC5)
         job->syntax = PQ5_SYNTAX_GENERIC;
     settle_validity(&parser);
+    job->spreads_expiration = job->previous_path && !parser.has_fixed_expiration;
     job->input = argv[optind];
     for (int i = optind + 1; i < argc; i++)
         add_key(&job->signing, argv[i]);

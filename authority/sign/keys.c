@@ -27,6 +27,7 @@ static bool load_signing_key(pq5_sign_job *job, pq5_job_key *key)
     if (!pq5_key_read(&key->key, key->base, LDNS_RR_TYPE_DNSKEY) || !check_key(job, key))
         return false;
     pq5_dnskey dnskey = dnskey_of(key);
+    key->tag = dnskey.key_tag;
     if (!pq5_dnskey_is_zone_key(&dnskey))
         return pq5_fail("%s is not a zone key: its flags or protocol are wrong", key->base);
     for (const pq5_job_key *other = job->signing.items; other < key; other++) {

@@ -1,23 +1,39 @@
 /* pq5-signzone */
 #include "authority/base/parallel.h"
 #include "authority/base/text.h"
-#include "authority/sign/job.h"
+#include "authority/sign/previous.h"
+
+static void summarize(const pq5_sign_job *job, const pq5_sign_totals *totals, size_t largest_answer)
+{
+    char expiration[PQ5_TIME_TEXT_SIZE];
+    pq5_inform("signed %s with %s: %zu names, %zu signatures, valid until %s, "
+               "answers up to about %zu bytes",
+               PQ5_NAME_TEXT(job->zone.apex), PQ5_TYPE_TEXT(job->chain.type), job->zone.name_count,
+               totals->signatures, pq5_time_text(totals->first_expiration, expiration),
+               largest_answer);
+    if (!job->previous)
+        return;
+    uint32_t serial = pq5_zone_serial(&job->zone);
+    pq5_inform("kept %zu signatures and made %zu; the serial is %u", totals->kept,
+               totals->signatures - totals->kept, serial);
+    if (job->linked_names)
+        pq5_inform("kept %zu NSEC5 hashes and made %zu", job->kept_hashes,
+                   job->zone.node_count - job->zone.name_count - job->kept_hashes);
+    if (totals->kept < totals->signatures &&
+        !pq5_time_is_before(pq5_previous_serial(job->previous), serial))
+        pq5_inform("secondaries will miss this version, as the serial has not risen; see --serial");
+}
 
 static bool write_signed_zone(const pq5_sign_job *job)
 {
     size_t largest_answer = pq5_job_check_answer_sizes(job);
-    size_t signatures = 0;
+    pq5_sign_totals totals = {0};
     pq5_output_file output;
     if (!pq5_output_open(&output, job->output) ||
-        !pq5_output_close(&output, pq5_job_sign_and_write(job, &output, &signatures)))
+        !pq5_output_close(&output, pq5_job_sign_and_write(job, &output, &totals)))
         return false;
-    char expiration[PQ5_TIME_TEXT_SIZE];
     if (!job->quiet)
-        pq5_inform("signed %s with %s: %zu names, %zu signatures, valid until %s, "
-                   "answers up to about %zu bytes",
-                   PQ5_NAME_TEXT(job->zone.apex), PQ5_TYPE_TEXT(job->chain.type),
-                   job->zone.name_count, signatures, pq5_time_text(job->expiration, expiration),
-                   largest_answer);
+        summarize(job, &totals, largest_answer);
     return true;
 }
 
@@ -38,9 +54,12 @@ int main(int argc, char **argv)
     if (!job.quiet)
         pq5_enable_progress();
 
-    bool ok = pq5_job_load_keys(&job) && pq5_job_prepare_zone(&job) && pq5_job_add_chain(&job) &&
-              write_signed_zone(&job);
+    bool ok = pq5_job_load_keys(&job) && pq5_job_open_previous(&job) &&
+              pq5_job_prepare_zone(&job) && pq5_job_add_chain(&job) && write_signed_zone(&job);
 
+    if (job.previous)
+        pq5_previous_close(job.previous);
+    free(job.linked_names);
     free(default_output);
     free_keys(&job.signing);
     free_keys(&job.published);

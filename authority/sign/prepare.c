@@ -176,8 +176,6 @@ static void warn_about_apex(const pq5_sign_job *job)
     warn_about_child_records(&job->zone, LDNS_RR_TYPE_CDNSKEY, 3);
     if (!pq5_node_has(apex, LDNS_RR_TYPE_NS))
         pq5_warn("the zone has no NS record at its apex");
-    if (pq5_node_has(apex, LDNS_RR_TYPE_ZONEMD))
-        pq5_warn("the ZONEMD digest is not recomputed, and will not match the signed zone");
 }
 
 bool pq5_job_prepare_zone(pq5_sign_job *job)
@@ -185,7 +183,8 @@ bool pq5_job_prepare_zone(pq5_sign_job *job)
     if (!read_unsigned(job))
         return false;
     publish_keys(job);
-    if (!pq5_zone_index(&job->zone) || pq5_zone_check_rules(&job->zone) > 0)
+    if (!pq5_zone_index(&job->zone) || !pq5_job_set_version(job) ||
+        pq5_zone_check_rules(&job->zone) > 0)
         return false;
     level_all_ttls(&job->zone);
     warn_about_apex(job);

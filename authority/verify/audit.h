@@ -28,11 +28,13 @@ typedef struct {
     size_t signatures;
     uint32_t first_expiration;
     uint16_t chain_type;
+    bool has_digest;
     bool hashes_unchecked; /* for want of the NSEC5 key */
 } pq5_audit;
 
 void pq5_audit_signatures(pq5_audit *audit);
 void pq5_audit_chains(pq5_audit *audit);
+void pq5_audit_digest(pq5_audit *audit);
 
 /* That a key which one of the file's DS or DNSKEY records names signs the DNSKEY set. */
 void pq5_audit_anchor(pq5_audit *audit, const pq5_zone *anchors);

@@ -15,7 +15,7 @@ enum {
 
 static const pq5_command command = {
     .help = "Usage: pq5-verify-zone [OPTION]... ZONEFILE\n"
-            "Check a zone's signatures and its NSEC, NSEC3 or NSEC5 chain.\n\n"
+            "Check a zone's signatures, its NSEC, NSEC3 or NSEC5 chain, and any ZONEMD digest.\n\n"
             "  -o, --origin ZONE          the origin (default: the SOA's owner)\n"
             "  -t, --time TIME            check validity then: YYYYMMDD[HHMMSS] in UTC,\n"
             "                             Unix seconds, or an offset such as +7d\n"
@@ -89,6 +89,7 @@ static bool run(pq5_audit *audit, const audit_request *request, pq5_zone *anchor
         return false;
     audit->findings = (pq5_findings){&audit->zone, .count = pq5_zone_check_rules(&audit->zone)};
     pq5_audit_signatures(audit);
+    pq5_audit_digest(audit);
     if (pq5_node_has(audit->zone.nodes, LDNS_RR_TYPE_DNSKEY)) {
         pq5_audit_chains(audit);
         if (request->anchor_file)
@@ -107,6 +108,8 @@ static void print_verdict(const pq5_audit *audit)
     printf("%s is verified: %zu signatures, valid until %s, and a complete %s chain\n",
            PQ5_NAME_TEXT(audit->zone.apex), audit->signatures,
            pq5_time_text(audit->first_expiration, expiration), PQ5_TYPE_TEXT(audit->chain_type));
+    if (audit->has_digest)
+        puts("Its ZONEMD digest matches.");
     if (audit->hashes_unchecked)
         puts("Its flags and bitmaps were compared in sum; --nsec5-key checks them name by name.");
 }

@@ -33,6 +33,7 @@ bool pq5_bitmap_print(pq5_buffer *out, pq5_bytes bitmap, pq5_syntax syntax)
     for (int last = -1; starts_with_window(bitmap, last);) {
         last = bitmap.data[0];
         for (unsigned bit = 0; bit < 8U * bitmap.data[1]; bit++) {
+            bit |= bitmap.data[2 + bit / 8] ? 0 : 7;
             if (!(bitmap.data[2 + bit / 8] & (0x80 >> (bit % 8))))
                 continue;
             char text[PQ5_TYPE_TEXT_SIZE];

@@ -13,7 +13,6 @@ static int type_rank(const pq5_record *record)
     return 2 * (type == LDNS_RR_TYPE_SOA ? -1 : type) + (record->type == LDNS_RR_TYPE_RRSIG);
 }
 
-/* Within an RRset, the order of RFC 4034 section 6.3. */
 static int compare_records(const void *left, const void *right, void *zone)
 {
     const pq5_record *a = left;
@@ -23,10 +22,7 @@ static int compare_records(const void *left, const void *right, void *zone)
         order = pq5_name_compare(pq5_record_owner(a), pq5_record_owner(b));
     if (order == 0)
         order = type_rank(a) - type_rank(b);
-    if (order == 0)
-        order = memcmp(a->rdata, b->rdata,
-                       a->rdata_size < b->rdata_size ? a->rdata_size : b->rdata_size);
-    return order != 0 ? order : a->rdata_size - b->rdata_size;
+    return order != 0 ? order : pq5_record_compare_rdata(a, b);
 }
 
 static bool find_apex(pq5_zone *zone)
@@ -50,10 +46,45 @@ static bool check_owners(const pq5_zone *zone)
 {
     for (size_t i = 0; i < zone->record_count; i++) {
         const pq5_record *record = &zone->records[i];
-        if (!pq5_dname_is_within(pq5_record_owner(record), zone->apex))
+        pq5_bytes name = pq5_record_owner(record);
+        while (name.size > zone->apex.size)
+            name = pq5_bytes_from(name, 1U + name.data[0]);
+        if (!pq5_bytes_equal(name, zone->apex))
             return pq5_fail_at(pq5_zone_place(zone, record), "%s is outside the zone %s",
                                PQ5_NAME_TEXT(pq5_record_owner(record)), PQ5_NAME_TEXT(zone->apex));
     }
+    return true;
+}
+
+static size_t sorted_run(pq5_zone *zone, size_t start)
+{
+    size_t end = start + 1;
+    while (end < zone->record_count &&
+           compare_records(&zone->records[end - 1], &zone->records[end], zone) <= 0)
+        end++;
+    return end - start;
+}
+
+/* A signed file is in order already, and the signer adds to a zone that is. */
+static bool sort_records(pq5_zone *zone)
+{
+    pq5_record *records = zone->records;
+    size_t head = sorted_run(zone, 0);
+    size_t tail = zone->record_count - head;
+    if (tail == 0)
+        return true;
+    if (!pq5_has_room(tail * sizeof *records))
+        return false;
+    if (sorted_run(zone, head) < tail)
+        qsort_r(records + head, tail, sizeof *records, compare_records, zone);
+    pq5_record *added =
+        memcpy(pq5_allocate(tail, sizeof *added), records + head, tail * sizeof *added);
+    for (pq5_record *to = records + zone->record_count; tail > 0;) {
+        bool from_head =
+            head > 0 && compare_records(&records[head - 1], &added[tail - 1], zone) > 0;
+        *--to = from_head ? records[--head] : added[--tail];
+    }
+    free(added);
     return true;
 }
 
@@ -70,8 +101,11 @@ static void drop_duplicates(pq5_zone *zone)
     zone->record_count = (size_t)(last - zone->records) + 1;
 }
 
+/* NULL without memory. */
 static pq5_node *add_node(pq5_zone *zone, pq5_bytes name, size_t parent)
 {
+    if (!pq5_may_grow(zone->node_count, sizeof *zone->nodes))
+        return NULL;
     zone->nodes = pq5_grow(zone->nodes, zone->node_count, sizeof *zone->nodes);
     pq5_node *node = &zone->nodes[zone->node_count++];
     *node = (pq5_node){.name = name, .parent = (uint32_t)parent};
@@ -86,18 +120,21 @@ static pq5_node *add_name(pq5_zone *zone, pq5_bytes name)
         parent = zone->nodes[parent].parent;
     size_t labels = pq5_dname_label_count(zone->nodes[parent].name);
     while (zone->nodes[parent].name.size < name.size) {
-        add_node(zone, pq5_dname_suffix(name, ++labels), parent);
+        if (!add_node(zone, pq5_dname_suffix(name, ++labels), parent))
+            return NULL;
         parent = zone->node_count - 1;
     }
     zone->name_count = zone->node_count;
     return &zone->nodes[parent];
 }
 
-static void build_nodes(pq5_zone *zone)
+static bool build_nodes(pq5_zone *zone)
 {
     zone->node_count = 0;
     zone->name_count = 1;
     pq5_node *node = add_node(zone, zone->apex, 0);
+    if (!node)
+        return false;
     node->records = zone->records;
     for (size_t i = 0; i < zone->record_count; i++) {
         const pq5_record *record = &zone->records[i];
@@ -106,10 +143,13 @@ static void build_nodes(pq5_zone *zone)
         if (!pq5_bytes_equal(owner, node->name) ||
             hashed != has_hashed_owner(zone, node->records)) {
             node = hashed ? add_node(zone, owner, 0) : add_name(zone, owner);
+            if (!node)
+                return false;
             node->records = record;
         }
         node->record_count++;
     }
+    return true;
 }
 
 static void classify_nodes(pq5_zone *zone)
@@ -128,11 +168,11 @@ static void classify_nodes(pq5_zone *zone)
 
 bool pq5_zone_index(pq5_zone *zone)
 {
-    if (!find_apex(zone) || !check_owners(zone))
+    if (!find_apex(zone) || !check_owners(zone) || !sort_records(zone))
         return false;
-    qsort_r(zone->records, zone->record_count, sizeof *zone->records, compare_records, zone);
     drop_duplicates(zone);
-    build_nodes(zone);
+    if (!build_nodes(zone))
+        return false;
     classify_nodes(zone);
     return true;
 }

@@ -50,6 +50,9 @@ static int compare_labels(const uint8_t *a, const uint8_t *b)
 
 int pq5_name_compare(pq5_bytes a, pq5_bytes b)
 {
+    /* Most names of a zone are siblings. */
+    if (pq5_bytes_equal(pq5_bytes_from(a, 1U + a.data[0]), pq5_bytes_from(b, 1U + b.data[0])))
+        return compare_labels(a.data, b.data);
     const uint8_t *a_labels[MAX_LABELS];
     const uint8_t *b_labels[MAX_LABELS];
     size_t a_count = find_labels(a, a_labels);

@@ -38,6 +38,14 @@ static inline pq5_bytes pq5_record_rdata(const pq5_record *record)
     return pq5_bytes_of(record->rdata, record->rdata_size);
 }
 
+/* The order of RFC 4034 section 6.3. */
+static inline int pq5_record_compare_rdata(const pq5_record *a, const pq5_record *b)
+{
+    int order =
+        memcmp(a->rdata, b->rdata, a->rdata_size < b->rdata_size ? a->rdata_size : b->rdata_size);
+    return order != 0 ? order : a->rdata_size - b->rdata_size;
+}
+
 /* The record's own type, or the one that an RRSIG covers. */
 static inline uint16_t pq5_record_subject(const pq5_record *record)
 {

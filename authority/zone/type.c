@@ -123,6 +123,8 @@ static const type_row types[] = {
 
 static const type_row *find_row(uint16_t type)
 {
+    if (type > 0 && type <= PQ5_COUNT_OF(types) && types[type - 1].number == type)
+        return &types[type - 1];
     size_t low = 0;
     for (size_t high = PQ5_COUNT_OF(types); high - low > 1;) {
         size_t middle = (low + high) / 2;

@@ -12,6 +12,15 @@ void pq5_zone_add(pq5_zone *zone, pq5_record record)
     zone->records[zone->record_count++] = record;
 }
 
+bool pq5_zone_try_add(pq5_zone *zone, pq5_record record)
+{
+    if (!pq5_may_grow(zone->record_count, sizeof record) ||
+        !pq5_arena_has_room(&zone->arena, (size_t)record.owner_size + record.rdata_size))
+        return false;
+    pq5_zone_add(zone, record);
+    return true;
+}
+
 void pq5_zone_remove(pq5_zone *zone, bool (*unwanted)(const pq5_record *, const void *context),
                      const void *context)
 {
@@ -72,14 +81,13 @@ pq5_place pq5_zone_place(const pq5_zone *zone, const pq5_record *record)
 
 uint32_t pq5_zone_serial(const pq5_zone *zone)
 {
-    const pq5_record *soa = pq5_zone_soa(zone);
-    return pq5_read_u32(soa->rdata + soa->rdata_size - 5 * sizeof(uint32_t));
+    return pq5_soa_get(pq5_zone_soa(zone), PQ5_SOA_SERIAL);
 }
 
 uint32_t pq5_zone_negative_ttl(const pq5_zone *zone)
 {
     const pq5_record *soa = pq5_zone_soa(zone);
-    uint32_t minimum = pq5_read_u32(soa->rdata + soa->rdata_size - 4);
+    uint32_t minimum = pq5_soa_get(soa, PQ5_SOA_MINIMUM);
     return minimum < soa->ttl ? minimum : soa->ttl;
 }
 
@@ -103,6 +111,17 @@ const pq5_node *pq5_zone_find(const pq5_zone *zone, pq5_bytes name)
 {
     const pq5_node *node = pq5_zone_encloser(zone, name);
     return pq5_bytes_equal(node->name, name) ? node : NULL;
+}
+
+static int compare_with_node(const void *name, const void *node)
+{
+    return pq5_name_compare(*(const pq5_bytes *)name, ((const pq5_node *)node)->name);
+}
+
+const pq5_node *pq5_zone_find_hashed(const pq5_zone *zone, pq5_bytes owner)
+{
+    return bsearch(&owner, zone->nodes + zone->name_count, zone->node_count - zone->name_count,
+                   sizeof *zone->nodes, compare_with_node);
 }
 
 bool pq5_node_next_rrset(const pq5_node *node, pq5_rrset *rrset)

@@ -43,8 +43,9 @@ typedef struct {
     size_t name_count, node_count;
 } pq5_zone;
 
-/* Both leave the index stale. Adding copies the record's owner and RDATA. */
+/* These leave the index stale. Adding copies the record's owner and RDATA. */
 void pq5_zone_add(pq5_zone *zone, pq5_record record);
+PQ5_MUST_USE bool pq5_zone_try_add(pq5_zone *zone, pq5_record record); /* see pq5_has_room */
 void pq5_zone_remove(pq5_zone *zone, bool (*unwanted)(const pq5_record *, const void *context),
                      const void *context);
 
@@ -55,8 +56,8 @@ void pq5_zone_recognise_nsec5(pq5_zone *zone);
 /* Whether the record has the type and the owner of a link of an NSEC5 chain. */
 bool pq5_record_looks_like_nsec5(const pq5_record *record);
 
-/* Sorts, drops duplicates and builds the nodes. Reports a zone without exactly one SOA, and
- * records outside it. */
+/* Sorts, drops duplicates and builds the nodes. Reports a zone without exactly one SOA,
+ * records outside it, and a lack of memory. */
 PQ5_MUST_USE bool pq5_zone_index(pq5_zone *zone);
 void pq5_zone_free(pq5_zone *zone);
 
@@ -69,6 +70,24 @@ static inline const pq5_record *pq5_zone_soa(const pq5_zone *zone)
 
 uint32_t pq5_zone_serial(const pq5_zone *zone);
 
+typedef enum {
+    PQ5_SOA_SERIAL,
+    PQ5_SOA_REFRESH,
+    PQ5_SOA_RETRY,
+    PQ5_SOA_EXPIRE,
+    PQ5_SOA_MINIMUM,
+} pq5_soa_number;
+
+static inline size_t pq5_soa_offset(const pq5_record *soa, pq5_soa_number number)
+{
+    return soa->rdata_size - sizeof(uint32_t) * (PQ5_SOA_MINIMUM + 1U - number);
+}
+
+static inline uint32_t pq5_soa_get(const pq5_record *soa, pq5_soa_number number)
+{
+    return pq5_read_u32(soa->rdata + pq5_soa_offset(soa, number));
+}
+
 /* The TTL of denials (RFC 9077). */
 uint32_t pq5_zone_negative_ttl(const pq5_zone *zone);
 
@@ -76,6 +95,9 @@ uint32_t pq5_zone_negative_ttl(const pq5_zone *zone);
  * of its closest existing ancestor. The second gives NULL for a name that does not exist. */
 const pq5_node *pq5_zone_encloser(const pq5_zone *zone, pq5_bytes name);
 const pq5_node *pq5_zone_find(const pq5_zone *zone, pq5_bytes name);
+
+/* The node of an NSEC3 or NSEC5 record, or NULL. */
+const pq5_node *pq5_zone_find_hashed(const pq5_zone *zone, pq5_bytes owner);
 
 /* Steps a zeroed `rrset` through the node. */
 bool pq5_node_next_rrset(const pq5_node *node, pq5_rrset *rrset);

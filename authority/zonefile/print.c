@@ -105,9 +105,14 @@ static bool print_field(record_printer *printer, pq5_field kind, pq5_bytes value
         pq5_buffer_add_text(out, pq5_time_text(pq5_read_u32(value.data), text));
         return true;
     case PQ5_FIELD_IPV4:
+        for (size_t i = 0; i < value.size; i++) {
+            pq5_buffer_add_decimal(out, value.data[i]);
+            pq5_buffer_add_u8(out, '.');
+        }
+        out->size--;
+        return true;
     case PQ5_FIELD_IPV6:
-        pq5_buffer_add_text(
-            out, inet_ntop(value.size == 4 ? AF_INET : AF_INET6, value.data, text, sizeof text));
+        pq5_buffer_add_text(out, inet_ntop(AF_INET6, value.data, text, sizeof text));
         return true;
     case PQ5_FIELD_BASE64:
         pq5_print_base64(out, value);

@@ -248,7 +248,7 @@ static uint32_t choose_ttl(zone_reader *reader, const pq5_record *record, bool h
     if (!has_ttl && reader->ttl_source == TTL_UNKNOWN) {
         if (record->type != LDNS_RR_TYPE_SOA)
             return PQ5_DEFAULT_TTL;
-        ttl = pq5_read_u32(record->rdata + record->rdata_size - 4);
+        ttl = pq5_soa_get(record, PQ5_SOA_MINIMUM);
         reader->ttl = ttl = ttl <= MAX_TTL ? ttl : 0;
         reader->ttl_source = TTL_FROM_DIRECTIVE;
     }
@@ -298,8 +298,7 @@ static bool read_record(zone_reader *reader)
     record.ttl = choose_ttl(reader, &record, has_ttl);
     record.file = reader->file;
     record.line = reader->entry.place.line;
-    pq5_zone_add(reader->zone, record);
-    return true;
+    return pq5_zone_try_add(reader->zone, record);
 }
 
 static bool read_file(zone_reader *reader, const char *path)

@@ -1,7 +1,9 @@
 """pq5-signzone, judged by dnspython, ldns, BIND and the lab's own signer."""
 
 import base64
+import contextlib
 import os
+import subprocess
 from pathlib import Path
 
 from dns.rdatatype import DNSKEY, RRSIG, SOA
@@ -156,6 +158,39 @@ class Output(ToolTestCase):
         signer.wait_for_log("signing: ")
         signer.stop()
         self.assertEqual(os.listdir(self.folder), ["zone"])
+
+    def test_sigkill_leaves_nothing_either(self):
+        zone = self.write(HEAD + "$GENERATE 1-100000 n$ A 192.0.2.1\n")
+        try:
+            os.close(os.open(self.folder, os.O_TMPFILE | os.O_WRONLY))
+        except OSError:
+            self.skipTest("the file system has no files without names")
+        key = self.keygen("-a", "mldsa87")
+        signer = self.lab.spawn([locations.staged("pq5-signzone"), "-j", "1", zone, key])
+        signer.wait_for_log("signing: ")
+        signer.kill()
+        self.assertEqual(os.listdir(self.folder), ["zone"])
+
+    def test_on_a_terminal_progress_takes_one_line(self):
+        zone = self.write(HEAD + "$GENERATE 1-100000 n$ A 192.0.2.1\n")
+        command = [locations.staged("pq5-signzone"), "-j", "1", zone, self.keygen("-a", "mldsa87")]
+        ours, theirs = os.openpty()
+        with subprocess.Popen(command, stderr=theirs) as signer:
+            os.close(theirs)
+            shown = os.read(ours, 200)
+            signer.terminate()
+        os.close(ours)
+        self.assertRegex(shown, rb"^\rpq5-signzone: signing: \d+% [^\n]* s left\x1b\[K")
+
+    def test_the_output_keeps_its_owner_and_mode(self):
+        old = self.write("old", "zone.signed")
+        old.chmod(0o640)
+        # Where the tests' namespace maps just one user, there is no other to give it to.
+        with contextlib.suppress(OSError):
+            os.chown(old, 12, 34)
+        before, after = old.stat(), self.sign(HEAD).stat()
+        for field in "st_uid", "st_gid", "st_mode":
+            self.assertEqual(getattr(after, field), getattr(before, field))
 
     def test_standard_output(self):
         done = self.run_tool("pq5-signzone", "-q", "-f", "-", *DATES, self.write(HEAD), self.key)
