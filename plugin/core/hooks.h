@@ -9,6 +9,11 @@ struct config_file;
 struct module_env;
 struct remote_stream;
 
+/* At the end of config_create, and once the file has been read. The second sizes what the file has
+ * left open to the limit on descriptors, which it raises as far as that needs. */
+void pq5_set_defaults(struct config_file *cfg);
+void pq5_fit_defaults(struct config_file *cfg);
+
 /* How many values the keyword takes; zero if it is not ours. */
 int pq5_option_arguments(const char *keyword);
 
