@@ -4,6 +4,7 @@ libpq5_a_SOURCES += \
 	transport/arrf/fragmenter.c \
 	transport/arrf/reassembler.c \
 	transport/arrf/wire.c \
+	transport/path/forecast.c \
 	transport/path/path.c \
 	transport/path/table.c \
 	transport/path/size_history.c

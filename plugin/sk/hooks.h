@@ -33,7 +33,6 @@ bool pq5_sk_accepts_packet(struct module_qstate *qstate, struct iter_qstate *iq,
 bool pq5_sk_accepts_response(struct module_qstate *qstate, struct iter_qstate *iq);
 
 /* The iterator gives up. Its state may be NULL. */
-#define PQ5_SK_FAILURE_PREFIX "SK-DNSSEC for "
 void pq5_sk_report_failure(struct module_qstate *qstate, const struct iter_qstate *iq);
 
 /* Whether the text of an error comes from that report. */

@@ -13,6 +13,7 @@
 
 /* The end of a chain is remembered for long enough to follow a referral whose TTL is 0. */
 #define MIN_CHAIN_END_SECONDS 5
+#define FAILURE_PREFIX "SK-DNSSEC for "
 
 static const char *const failures[] = {
     [PQ5_SK_NO_MAC] = "the reply has no MAC",
@@ -122,7 +123,7 @@ void pq5_sk_report_failure(struct module_qstate *qstate, const struct iter_qstat
         return;
     char zone[PQ5_DNAME_TEXT_SIZE];
     char text[sizeof zone + 100];
-    snprintf(text, sizeof text, PQ5_SK_FAILURE_PREFIX "%s: %s", pq5_dname_text(iq->sk->zone, zone),
+    snprintf(text, sizeof text, FAILURE_PREFIX "%s: %s", pq5_dname_text(iq->sk->zone, zone),
              iq->sk->failure);
     const char *kept = regional_strdup(qstate->region, text);
     if (kept)
@@ -131,5 +132,5 @@ void pq5_sk_report_failure(struct module_qstate *qstate, const struct iter_qstat
 
 bool pq5_sk_reported(const char *text)
 {
-    return strncmp(text, PQ5_SK_FAILURE_PREFIX, strlen(PQ5_SK_FAILURE_PREFIX)) == 0;
+    return strncmp(text, FAILURE_PREFIX, strlen(FAILURE_PREFIX)) == 0;
 }

@@ -68,6 +68,11 @@ pq5_question pq5_exchange_question(const pq5_exchange *exchange)
     return (pq5_question){.type = type, .id = id ? id : 1};
 }
 
+bool pq5_exchange_is_forwarded(const pq5_exchange *exchange)
+{
+    return pq5_read_u16(exchange->query->qbuf) & PQ5_FLAG_RD;
+}
+
 /* A forwarder answers for many zones, whose cuts we do not see. Names are grouped by their parent
  * instead, or by their ancestor two labels below the forward zone. */
 static pq5_bytes zone_of(const pq5_exchange *exchange)
@@ -75,7 +80,7 @@ static pq5_bytes zone_of(const pq5_exchange *exchange)
     const struct serviced_query *query = exchange->query;
     pq5_bytes zone = pq5_bytes_of(query->zone, query->zonelen);
     pq5_bytes parent = pq5_dname_parent(query_name(exchange));
-    if (!(pq5_read_u16(query->qbuf) & PQ5_FLAG_RD) || parent.size <= zone.size)
+    if (!pq5_exchange_is_forwarded(exchange) || parent.size <= zone.size)
         return zone;
     return pq5_dname_suffix(parent, pq5_dname_label_count(zone) + 2);
 }
@@ -158,17 +163,25 @@ void pq5_exchange_resend(pq5_exchange *exchange, pq5_route route)
 
 static pq5_route choose_route(pq5_exchange *exchange)
 {
+    bool trusts_forecast = true, guess = false, sure = false;
     exchange->arrf.wanted = exchange->shared->arrf;
     pq5_path *path = pq5_exchange_find_path(exchange);
     exchange->path_known = path != NULL;
-    if (!path)
-        return PQ5_ROUTE_UDP;
-    int64_t now = pq5_exchange_now(exchange);
-    exchange->arrf.wanted &= pq5_path_offers_arrf(path, now);
-    bool tcp =
-        pq5_path_prefers_tcp(path, pq5_exchange_question(exchange), exchange->arrf.wanted, now);
-    pq5_exchange_release_path(exchange);
-    return tcp && pq5_transport_setting(exchange->env, PQ5_TCP_FIRST) && pq5_tcp_has_room(exchange)
+    if (path) {
+        int64_t now = pq5_exchange_now(exchange);
+        pq5_question question = pq5_exchange_question(exchange);
+        exchange->arrf.wanted &= pq5_path_offers_arrf(path, now);
+        trusts_forecast = pq5_path_trusts_forecast(path, question, now);
+        guess = pq5_path_prefers_tcp(path, question, exchange->arrf.wanted, now);
+        sure = guess && path->sizes.any_type_size != 0;
+        pq5_exchange_release_path(exchange);
+    }
+    /* A datagram that offers ARRF is not wasted. */
+    exchange->forecast_large =
+        trusts_forecast && !exchange->arrf.wanted && pq5_forecast_is_large(exchange);
+    bool tcp = exchange->forecast_large || sure || (guess && pq5_tcp_has_room(exchange));
+    return tcp && exchange->query->outnet->num_tcp > 0 &&
+                   pq5_transport_setting(exchange->env, PQ5_TCP_FIRST)
                ? PQ5_ROUTE_TCP_FIRST
                : PQ5_ROUTE_UDP;
 }
@@ -210,6 +223,8 @@ void pq5_exchange_deliver(struct pq5_exchange *exchange, int error)
     if (!exchange->delivered && error == NETEVENT_TIMEOUT && exchange->route == PQ5_ROUTE_UDP &&
         exchange->arrf.offered)
         note_unanswered_offer(exchange);
+    if (error == NETEVENT_TIMEOUT && exchange->tcp.pending)
+        exchange->tcp.failure = "was not tried, as all of outgoing-num-tcp stayed busy";
     exchange->delivered = true;
     pq5_meter_set_reassembled(exchange->route == PQ5_ROUTE_REASSEMBLED);
     pq5_failure_set_current(exchange->tcp.failure ? exchange : NULL);

@@ -26,10 +26,12 @@ typedef struct pq5_exchange {
     uint64_t path_key; /* 0 until it is needed */
     pq5_route route;
     bool path_known; /* when the route was chosen */
+    bool forecast_large;
     bool delivered;
     struct {
         pq5_tcp_attempt attempt;
         int timeout_ms;
+        bool pending;        /* handed to Unbound, and no attempt has ended since */
         const char *failure; /* completes "TCP to ADDRESS" */
     } tcp;
     struct {
@@ -57,6 +59,9 @@ static inline int64_t pq5_exchange_now(const pq5_exchange *exchange)
 pq5_bytes pq5_exchange_wire_question(const pq5_exchange *exchange);
 pq5_question pq5_exchange_question(const pq5_exchange *exchange);
 
+/* Whether the server is asked to recurse. */
+bool pq5_exchange_is_forwarded(const pq5_exchange *exchange);
+
 /* A keyed hash of the server's address. */
 uint64_t pq5_exchange_server_hash(const pq5_exchange *exchange);
 
@@ -72,12 +77,15 @@ void pq5_exchange_resend(pq5_exchange *exchange, pq5_route route);
 /* Whether the message answers the question with data or a denial, not with an error. */
 bool pq5_exchange_is_answered_by(const pq5_exchange *exchange, pq5_bytes message);
 
-/* transport_tcp.c. Both return true if the serviced_query has been sent on or finished. */
+/* forecast.c. Whether the zone's algorithms leave no room for the answer in a datagram. */
+bool pq5_forecast_is_large(const pq5_exchange *exchange);
+
+/* tcp.c. Both return true if the serviced_query has been sent on or finished. */
 bool pq5_tcp_send(pq5_exchange *exchange);
 bool pq5_tcp_refuse_if_futile(pq5_exchange *exchange);
 bool pq5_tcp_has_room(const pq5_exchange *exchange);
 
-/* transport_failure.c. NULL while no exchange that TCP has failed is being delivered. */
+/* failure.c. NULL while no exchange that TCP has failed is being delivered. */
 void pq5_failure_set_current(const pq5_exchange *exchange);
 
 #endif

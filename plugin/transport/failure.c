@@ -16,7 +16,7 @@
 
 struct pq5_tcp_failure {
     uint8_t zone[LDNS_MAX_DOMAINLEN];
-    char text[128];
+    char text[160];
 };
 
 /* The iterator cannot reach the exchange itself: under replay there is no serviced_query. */
@@ -76,11 +76,8 @@ static bool is_our_failure(const struct errinf_strlist *error)
 {
     if (error->reason_bogus != LDNS_EDE_NETWORK_ERROR)
         return false;
-#ifdef PQ5_SK_DNSSEC
-    if (strncmp(error->str, PQ5_SK_FAILURE_PREFIX, strlen(PQ5_SK_FAILURE_PREFIX)) == 0)
-        return true;
-#endif
-    return strncmp(error->str, FAILURE_PREFIX, strlen(FAILURE_PREFIX)) == 0;
+    return pq5_sk_reported(error->str) ||
+           strncmp(error->str, FAILURE_PREFIX, strlen(FAILURE_PREFIX)) == 0;
 }
 
 void pq5_transport_attach_failure(struct module_qstate *qstate, struct edns_option **options)

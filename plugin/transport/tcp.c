@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "plugin/transport/exchange.h"
+#include "services/cache/infra.h"
 #include "util/config_file.h"
 #include "util/net_help.h"
 #include "util/timeval_func.h"
@@ -12,23 +13,14 @@
 #define BRIEF_ROUND_TRIPS 4 /* a handshake, then slow start */
 #define DEFAULT_ATTEMPTS 5
 
-/* With every slot taken, Unbound closes the oldest connection and fails its queries. A guess is no
- * reason for that. */
+/* Servers whose TCP has failed share connections as if they all served one zone. */
+#define SHARE_OF_FAILED_SERVERS 0
+
+/* An answer that may well fit a datagram is not worth a wait for a connection. */
 bool pq5_tcp_has_room(const pq5_exchange *exchange)
 {
-    struct serviced_query *query = exchange->query;
-    const struct outside_network *network = query->outnet;
-    if (network->tcp_wait_first)
-        return false;
-    if (network->tcp_free ||
-        (network->tcp_reuse_last && network->tcp_reuse_last->tree_by_id.count == 0))
-        return true;
-    for (struct reuse_tcp *open = network->tcp_reuse_first; open; open = open->lru_next) {
-        if (!open->is_ssl && open->tree_by_id.count < network->max_reuse_tcp_queries &&
-            sockaddr_cmp(&open->addr, open->addrlen, &query->addr, query->addrlen) == 0)
-            return true;
-    }
-    return false;
+    const struct outside_network *network = exchange->query->outnet;
+    return !network->tcp_wait_first && network->num_tcp_busy < network->num_tcp;
 }
 
 static void fail(pq5_exchange *exchange, const char *failure)
@@ -40,12 +32,13 @@ static void fail(pq5_exchange *exchange, const char *failure)
 bool pq5_tcp_refuse_if_futile(pq5_exchange *exchange)
 {
     exchange->tcp.attempt = PQ5_TCP_FULL;
-    if (!pq5_transport_setting(exchange->env, PQ5_TCP_FIRST))
-        return false;
     pq5_path *path = pq5_exchange_find_path(exchange);
     if (path) {
-        exchange->tcp.attempt =
-            pq5_path_tcp_attempt(path, pq5_exchange_question(exchange), pq5_exchange_now(exchange));
+        if (pq5_transport_setting(exchange->env, PQ5_TCP_FIRST))
+            exchange->tcp.attempt = pq5_path_tcp_attempt(path, pq5_exchange_question(exchange),
+                                                         pq5_exchange_now(exchange));
+        if (path->tcp.failed)
+            exchange->query->zone_share = SHARE_OF_FAILED_SERVERS;
         pq5_exchange_release_path(exchange);
     }
     if (exchange->query->outnet->num_tcp == 0) {
@@ -95,20 +88,34 @@ int pq5_exchange_tcp_timeout(struct pq5_exchange *exchange, int configured)
         return configured;
     bool shorten = exchange->tcp.attempt != PQ5_TCP_FULL && brief_ms(exchange) < configured;
     exchange->tcp.timeout_ms = shorten ? (int)brief_ms(exchange) : configured;
+    exchange->tcp.pending = exchange->route != PQ5_ROUTE_TCP_ONLY;
     return exchange->tcp.timeout_ms;
 }
 
 static void note_answer(pq5_exchange *exchange, const pq5_answer_shape *shape)
 {
     bool was_truncated = exchange->route == PQ5_ROUTE_TCP;
-    /* Only truncation renews a path, so UDP is tried again when it expires. */
-    pq5_path *path = was_truncated && shape->size > shape->limit ? pq5_exchange_claim_path(exchange)
-                                                                 : pq5_exchange_find_path(exchange);
+    bool fits = shape->size <= shape->limit, misled = exchange->forecast_large && fits;
+    /* Only a surprise renews a path, so what was learned is put to the test when it expires. */
+    pq5_path *path = (was_truncated && !fits) || misled ? pq5_exchange_claim_path(exchange)
+                                                        : pq5_exchange_find_path(exchange);
     if (!path)
         return;
+    path->forecast_misled |= misled;
     pq5_path_tcp_worked(path, waited_ms(exchange) > brief_ms(exchange));
     pq5_size_history_add(&path->sizes, pq5_exchange_question(exchange), shape, was_truncated);
     pq5_exchange_release_path(exchange);
+}
+
+/* Unbound times only UDP, and would never learn which server of a zone is near. */
+static void note_round_trip(const pq5_exchange *exchange)
+{
+    struct serviced_query *query = exchange->query;
+    long waited = waited_ms(exchange);
+    if (waited >= 0 && waited <= exchange->tcp.timeout_ms)
+        (void)infra_rtt_update(query->outnet->infra, &query->addr, query->addrlen, query->zone,
+                               query->zonelen, query->qtype, (int)waited, query->last_rtt,
+                               pq5_exchange_now(exchange));
 }
 
 /* One query's timeout closes the connection, and so times out the younger ones too. */
@@ -134,6 +141,7 @@ bool pq5_exchange_tcp_done(struct pq5_exchange *exchange, struct comm_point *poi
 {
     if (!exchange || exchange->route == PQ5_ROUTE_TCP_ONLY)
         return false;
+    exchange->tcp.pending = false;
     bool guessed = exchange->route == PQ5_ROUTE_TCP_FIRST;
     if (error == NETEVENT_NOERROR) {
         pq5_bytes answer = pq5_buffer_bytes(point->buffer);
@@ -141,6 +149,8 @@ bool pq5_exchange_tcp_done(struct pq5_exchange *exchange, struct comm_point *poi
         if (pq5_exchange_is_answered_by(exchange, answer) &&
             pq5_answer_shape_of(answer, EDNS_ADVERTISED_SIZE, &shape)) {
             note_answer(exchange, &shape);
+            if (guessed)
+                note_round_trip(exchange);
             return false;
         }
         if (!guessed)

@@ -1,5 +1,7 @@
 #include "transport/path/path.h"
 
+#include "dns/record_type.h"
+
 #define STALL_SECONDS 5
 #define GUESS_PAUSE_SECONDS 60
 #define SETBACKS_BEFORE_PAUSE 2
@@ -9,9 +11,20 @@
 /* Names and some signatures vary in length; a request too many is cheaper than one too few. */
 #define SIZE_MARGIN 96
 
+static bool may_guess(const pq5_path *path, int64_t now)
+{
+    return !path->tcp.failed && !path->tcp.slow && now >= path->no_guess_until;
+}
+
+bool pq5_path_trusts_forecast(const pq5_path *path, pq5_question question, int64_t now)
+{
+    /* With split keys, only the DNSKEY set is signed by the algorithms of the DS set. */
+    return may_guess(path, now) && (!path->forecast_misled || question.type == PQ5_TYPE_DNSKEY);
+}
+
 bool pq5_path_prefers_tcp(const pq5_path *path, pq5_question question, bool arrf, int64_t now)
 {
-    if (path->tcp.failed || path->tcp.slow || now < path->no_guess_until)
+    if (!may_guess(path, now))
         return false;
     if (arrf && path->arrf.datagram_size != 0)
         return false;

@@ -10,6 +10,7 @@
 typedef struct {
     pq5_size_history sizes;
     int64_t no_guess_until; /* skipping UDP led to a timeout */
+    bool forecast_misled;   /* an answer was smaller than the zone's DS set suggests */
     struct {
         bool failed;           /* at the last attempt */
         bool slow;             /* the last answer took longer than a brief attempt waits */
@@ -33,6 +34,9 @@ typedef enum {
 
 /* Whether to skip UDP. `arrf` says that the query would offer ARRF. */
 bool pq5_path_prefers_tcp(const pq5_path *path, pq5_question question, bool arrf, int64_t now);
+
+/* Whether to skip UDP where the zone's algorithms say that the answer cannot fit. */
+bool pq5_path_trusts_forecast(const pq5_path *path, pq5_question question, int64_t now);
 
 /* How to follow a truncated answer. Each question gets at least one attempt. */
 pq5_tcp_attempt pq5_path_tcp_attempt(const pq5_path *path, pq5_question question, int64_t now);

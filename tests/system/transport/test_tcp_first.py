@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import dns.edns
 import dns.rcode
+import dns.rrset
 
 from pq5lab.programs.authorities import Nsd
 from pq5lab.programs.process import wait_until
@@ -16,18 +17,47 @@ LONG_TEXT = " ".join(['"' + "x" * 250 + '"'] * 6)
 TEXTS = "".join(f"big{i} TXT {LONG_TEXT}\nsmall{i} TXT x\n" for i in range(12))
 
 
-class Learning(LargeAnswerTestCase):
-    def test_later_answers_take_one_query_on_one_connection(self):
+class Forecast(LargeAnswerTestCase):
+    def transports_of_keys(self):
+        return [t.transport for t in self.box.trips if t.asks(self.name("@"), "DNSKEY")]
+
+    def test_answers_take_one_query_on_one_connection(self):
         self.start()
-        self.assertEqual(self.resolve("h0"), BOTH)
-        for i in range(1, 10):
+        for i in range(10):
             self.assertEqual(self.resolve(f"h{i}"), TCP)
         self.assertEqual(self.resolve("gone", rcode="NXDOMAIN"), TCP)
         self.assertEqual(self.resolve("h1", "AAAA"), TCP)
-        self.assertEqual((len(self.box.connections), len(self.box.seen(transport="udp"))), (1, 1))
-        self.assertEqual(self.count("num.transport.truncated"), 1)
-        self.assertEqual(self.count("num.tcp_first.queries"), 12)  # with the DNSKEY set
+        self.assertEqual((len(self.box.connections), len(self.box.seen(transport="udp"))), (1, 0))
+        self.assertEqual(self.count("num.transport.truncated"), 0)
+        self.assertEqual(self.count("num.tcp_first.queries"), 13)  # with the DNSKEY set
         self.assertEqual(self.count("num.transport.tcp"), 13)
+
+    def test_only_the_keys_where_signatures_fit(self):
+        self.start(scheme="falcon512")
+        self.assertEqual((self.resolve("h0"), self.transports_of_keys()), (UDP, TCP))
+
+    def test_classical_zones_stay_on_udp(self):
+        self.start(scheme="ecdsap256sha256")
+        self.assertEqual((self.resolve("h0"), self.transports_of_keys()), (UDP, UDP))
+
+    def test_a_larger_datagram_is_used(self):
+        self.start("edns-buffer-size: 4096")
+        self.server.max_udp_size = 4096
+        self.assertEqual(self.resolve("h0"), UDP)
+
+    def test_a_ds_set_that_misleads_does_so_once(self):
+        self.start(scheme="ecdsap256sha256", options="harden-pq-downgrade: no")
+        idle = dns.rrset.from_rdata(self.zone.origin, 3600, Key("mldsa44").ds(self.zone.origin))
+        self.tree.root.add([idle])
+        self.assertEqual([self.resolve(f"h{i}") for i in range(3)], [TCP, UDP, UDP])
+
+    def test_behind_a_forwarder(self):
+        self.start()
+        self.server.add(self.tree.root)
+        forward = f'forward-zone:\nname: "."\nforward-addr: {self.box.endpoint}'
+        self.resolver = self.start_unbound(forward)
+        self.resolve("h0")  # its DS set is not known yet
+        self.assertEqual((self.transports_of_keys(), self.resolve("@", "SOA")), (TCP, TCP))
 
     def test_nsd_needs_no_change(self):
         at = self.lab.endpoint()
@@ -37,13 +67,26 @@ class Learning(LargeAnswerTestCase):
         self.resolver = self.start_unbound("aggressive-nsec: no")
         for i in range(20):
             self.assertSecure(self.resolver.ask(f"h{i}.nsd."))
-        self.assertEqual(self.count("num.transport.truncated"), 1)
+        self.assertEqual(self.count("num.transport.truncated"), 0)
 
     def test_it_can_be_turned_off_and_on_while_running(self):
         self.start("tcp-first: no")
         self.assertEqual([self.resolve(f"h{i}") for i in range(4)], [BOTH] * 4)
         self.resolver.control("set_option", "tcp-first:", "yes")
         self.assertEqual(self.resolve("h4"), TCP)
+
+
+class Learning(LargeAnswerTestCase):
+    def learn(self, options=""):
+        self.start(options, scheme="ecdsap256sha256", records=TEXTS)
+        self.assertEqual([self.resolve(f"big{i}", "TXT") for i in range(2)], [BOTH, BOTH])
+
+    def test_a_zone_without_a_ds_set(self):
+        self.start()
+        self.tree.delegate(self.zone.origin, self.box.endpoint)
+        for i in range(3):
+            self.assertInsecure(self.ask(f"h{i}"))
+        self.assertEqual(self.count("num.transport.truncated"), 1)
 
     def test_small_answers_stay_on_udp(self):
         self.start(scheme="ecdsap256sha256", records=TEXTS)
@@ -79,30 +122,37 @@ class Learning(LargeAnswerTestCase):
         self.assertEqual([self.resolve(f"h{i}") for i in range(4)], [BOTH] * 4)
 
     def test_flush_infra_forgets(self):
-        self.start()
-        self.resolve("h0")
+        self.learn()
         self.resolver.control("flush_infra", "all")
-        self.assertEqual(self.resolve("h1"), BOTH)
+        self.assertEqual(self.resolve("big2", "TXT"), BOTH)
 
     def test_the_memory_expires(self):
-        self.start("infra-host-ttl: 1")
-        self.resolve("h0")
+        self.learn("infra-host-ttl: 1")
         time.sleep(1.1)
-        self.assertEqual(self.resolve("h1"), BOTH)
+        self.assertEqual(self.resolve("big2", "TXT"), BOTH)
 
-    def test_a_guess_takes_no_connection_from_a_query_that_needs_it(self):
-        self.start("outgoing-num-tcp: 1")
+    def test_a_guess_does_not_wait_for_a_connection(self):
+        self.learn("outgoing-num-tcp: 1")
         busy = self.tree.add(Zone("busy.", f"big TXT {LONG_TEXT}", keys=[]))
         busy.hook = lambda x: setattr(x, "drop", x.transport == "tcp")
-        self.resolve("h0")
         with self.assertRaises(TimeoutError):
             self.resolver.ask("big.busy.", "TXT", timeout=0.1)
         wait_until(lambda: any(x.drop for x in self.tree.server(busy).log), "the TCP query")
-        self.box.rule = lambda trip: None
+        self.assertEqual(self.resolve("small0", "TXT"), UDP)
+
+    def test_a_query_that_never_gets_a_connection_says_so(self):
+        self.start("outgoing-num-tcp: 1\ndiscard-timeout: 60000\nmax-sent-count: 1")
+        busy = self.tree.add(Zone("stuck.", f"big TXT {LONG_TEXT}", keys=[]))
+        busy.hook = lambda x: setattr(x, "drop", x.transport == "tcp")
         with self.assertRaises(TimeoutError):
-            self.resolver.ask(self.name("h1"), timeout=0.1)
-        wait_until(lambda: self.box.seen(self.name("h1")), "the query")
-        self.assertEqual(self.box.seen(self.name("h1"))[0].transport, "udp")
+            self.resolver.ask("big.stuck.", "TXT", timeout=0.1)
+        wait_until(
+            lambda: any(x.drop and x.zone is busy for x in self.tree.server(busy).log), "TCP"
+        )
+        reply = self.resolver.ask(self.name("h0"))
+        self.assertEqual(reply.rcode, "SERVFAIL")
+        self.assertIn("was not tried, as all of outgoing-num-tcp stayed busy", reply.reason)
+        self.assertEqual((self.count("num.transport.tcp_failed"), self.box.trips), (0, []))
 
 
 class BrokenTcp(LargeAnswerTestCase):
