@@ -31,6 +31,7 @@ def exports(prefix):
 def run(world, *calls):
     """Each call is (context, NAME, argument...), for ub_ctx_NAME or, with "resolve", ub_resolve.
 
+    "resolve_together" looks up many names at once.
     A context is made when first named. Gives the result of each call, and the library's log.
     """
     library = locations.stage() / "lib/libunbound.so"
@@ -52,16 +53,36 @@ def _create(library, stubs):
     return context
 
 
+def _verdict(result):
+    if result.bogus:
+        return f"bogus: {result.why_bogus.decode()}"
+    if not result.havedata:
+        return "no data"
+    return "secure" if result.secure else "insecure"
+
+
+def _resolve_together(library, context, names):
+    verdicts = []
+
+    @ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int, ctypes.POINTER(_Result))
+    def note(_, error, result):
+        verdicts.append("error" if error else _verdict(result.contents))
+
+    library.ub_ctx_async(context, 1)
+    for name in names:
+        assert library.ub_resolve_async(context, name, 1, 1, None, note, None) == 0
+    library.ub_wait(context)
+    return verdicts
+
+
 def _call(library, context, function, arguments):
     if function == "resolve":
         result = ctypes.POINTER(_Result)()
         if library.ub_resolve(context, *arguments, 1, 1, ctypes.byref(result)):
             return "error"
-        if result.contents.bogus:
-            return f"bogus: {result.contents.why_bogus.decode()}"
-        if not result.contents.havedata:
-            return "no data"
-        return "secure" if result.contents.secure else "insecure"
+        return _verdict(result.contents)
+    if function == "resolve_together":
+        return _resolve_together(library, context, arguments)
     if function == "get_option":
         value = ctypes.c_char_p()
         library.ub_ctx_get_option(context, *arguments, ctypes.byref(value))

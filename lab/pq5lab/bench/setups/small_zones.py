@@ -3,34 +3,25 @@
 They hold no denials, so they serve only for positive answers, and only to Unbound.
 """
 
-import base64
 import hashlib
 import itertools
 import socket
-import struct
-import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 import dns.rdatatype
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from pq5lab import records
+from pq5lab.bench.setups.quick_signer import TTL, QuickKey, QuickRRset, key_set
 from pq5lab.bench.setups.sites import NSD_OPTIONS, P256
-from pq5lab.bench.traffic.load import wire_name
 from pq5lab.programs import zonetools
 from pq5lab.programs.authorities import Nsd
 from pq5lab.server.hierarchy import Hierarchy
 from pq5lab.signer import libcrypto
-from pq5lab.signer.keys import CURRENT
 from pq5lab.signer.schemes import SCHEMES, KeyPair
 
-TTL = 86400
 _ADDRESS = "192.0.2.1"
 _EXPONENT = 65537
 _SHA256_PREFIX = bytes.fromhex("3031300d060960864801650304020105000420")
-_VALIDITY = (CURRENT.expiration, CURRENT.inception)
-_VALIDITY_TEXT = " ".join(time.strftime("%Y%m%d%H%M%S", time.gmtime(at)) for at in _VALIDITY)
 
 
 class _RsaKeyPair:
@@ -58,42 +49,6 @@ def _rsa_pairs() -> Iterator[KeyPair]:
             primes.append(p)
 
 
-@dataclass(frozen=True)
-class _RRset:
-    """An RRset in both forms: dnspython's objects would cost more than the signatures do."""
-
-    owner: str
-    rdtype: dns.rdatatype.RdataType
-    rdatas: Sequence[tuple[bytes, str]]
-
-    def __str__(self) -> str:
-        return "".join(f"{self.owner} {TTL} IN {self.rdtype.name} {t}\n" for _, t in self.rdatas)
-
-
-class _Key:
-    def __init__(self, zone: str, flags: int, number: int, pair: KeyPair) -> None:
-        self.zone, self.number, self.pair = zone, number, pair
-        wire = struct.pack("!HBB", flags, 3, number) + pair.public
-        self.rdata = wire, f"{flags} 3 {number} {base64.b64encode(pair.public).decode()}"
-        self.tag = records.key_tag(wire)
-
-    def ds(self) -> _RRset:
-        digest = hashlib.sha256(wire_name(self.zone) + self.rdata[0]).digest()
-        wire = struct.pack("!HBB", self.tag, self.number, 2) + digest
-        text = f"{self.tag} {self.number} 2 {digest.hex()}"
-        return _RRset(self.zone, dns.rdatatype.DS, [(wire, text)])
-
-    def signed(self, rrset: _RRset) -> str:
-        fields = (self.number, rrset.owner.count("."), TTL)
-        data = struct.pack("!HBBIIIH", rrset.rdtype, *fields, *_VALIDITY, self.tag)
-        data += wire_name(self.zone)
-        owner = wire_name(rrset.owner) + struct.pack("!HHI", rrset.rdtype, 1, TTL)
-        data += b"".join(owner + len(wire).to_bytes(2) + wire for wire, _ in sorted(rrset.rdatas))
-        signature = base64.b64encode(self.pair.sign(data)).decode()
-        rrsig = [rrset.rdtype.name, *fields, _VALIDITY_TEXT, self.tag, self.zone, signature]
-        return f"{rrset}{rrset.owner} {TTL} IN RRSIG {' '.join(map(str, rrsig))}\n"
-
-
 class SmallZones:
     """A parent and its children, each with a KSK and a ZSK. Add children, then serve them."""
 
@@ -115,10 +70,12 @@ class SmallZones:
         ksk, zsk, keys = self._keys(origin)
         names = [f"h{index}.{origin}" for index in range(count)]
         address = [(socket.inet_aton(_ADDRESS), _ADDRESS)]
-        data = "".join(zsk.signed(_RRset(name, dns.rdatatype.A, address)) for name in names)
+        data = "".join(
+            zsk.signed_text(QuickRRset(name, dns.rdatatype.A, address)) for name in names
+        )
         self._children[origin] = zonetools.zone_text(origin, self._children_at) + keys + data
         glue = f"{origin} {TTL} NS ns.{origin}\nns.{origin} {TTL} A {self._children_at.host}\n"
-        self._parent += [glue, self._zsk.signed(ksk.ds())]
+        self._parent += [glue, self._zsk.signed_text(ksk.ds())]
         self.anchors.append(str(ksk.ds()).strip())
         return names
 
@@ -128,8 +85,8 @@ class SmallZones:
         Nsd(lab, self._children, self._children_at, NSD_OPTIONS)
         self._tree.delegate(self._origin, self._parent_at, str(self._ksk.ds()))
 
-    def _keys(self, zone: str) -> tuple[_Key, _Key, str]:
+    def _keys(self, zone: str) -> tuple[QuickKey, QuickKey, str]:
         ksk, zsk = (
-            _Key(zone, flags, self._scheme.number, next(self._pairs)) for flags in (257, 256)
+            QuickKey(zone, flags, self._scheme.number, next(self._pairs)) for flags in (257, 256)
         )
-        return ksk, zsk, ksk.signed(_RRset(zone, dns.rdatatype.DNSKEY, [ksk.rdata, zsk.rdata]))
+        return ksk, zsk, ksk.signed_text(key_set(ksk, zsk))

@@ -45,7 +45,7 @@ def questions(names: Iterable[str], rdtype: int = dns.rdatatype.A) -> list[bytes
 
 def wire_name(name: str) -> bytes:
     """Far faster than dnspython, for a name that ends in a dot and has no escapes."""
-    return b"".join(bytes([len(label)]) + label for label in name.encode().split(b"."))
+    return b"".join(bytes([len(label)]) + label for label in name.encode().lstrip(b".").split(b"."))
 
 
 def ask_all(
