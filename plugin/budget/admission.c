@@ -3,6 +3,7 @@
 
 #include "dns/dname.h"
 #include "plugin/budget/feature.h"
+#include "plugin/budget/overload.h"
 #include "plugin/budget/report.h"
 #include "services/listen_dnsport.h"
 #include "services/mesh.h"
@@ -43,13 +44,24 @@ static pq5_bytes expected_signer(struct module_env *env, const struct query_info
     return pq5_bytes_from(name, name.size - size);
 }
 
-/* Fills the admission as far as needed. Returns the budget that is spent, or PQ5_BUDGET_KINDS. */
+/* False if no budget of any kind is on. */
+static bool start_admission(struct module_env *env, pq5_budget_request request,
+                            pq5_admission *admission)
+{
+    pq5_turns_note_client(env, request.client);
+    admission->budgets_on = pq5_budgets_auto(env) || pq5_budgets_fixed(env);
+    if (!admission->budgets_on)
+        return false;
+    *admission = (pq5_admission){.budgets_on = true, .account.for_client = true};
+    pq5_client_payer(env, request, &admission->account.payers[PQ5_BUDGET_CLIENT]);
+    return true;
+}
+
+/* Finds the zone if need be. Returns the fixed budget that is spent, or PQ5_BUDGET_KINDS. */
 static pq5_budget_kind find_spent_budget(struct module_env *env, pq5_budget_request request,
                                          const pq5_budgets *budgets, pq5_admission *admission)
 {
     pq5_account *account = &admission->account;
-    *admission = (pq5_admission){.budgets_on = true};
-    pq5_client_payer(env, request, &account->payers[PQ5_BUDGET_CLIENT]);
     if (!pq5_account_has_room(account, budgets, PQ5_BUDGET_CLIENT))
         return PQ5_BUDGET_CLIENT;
     pq5_bytes zone = expected_signer(env, request.question);
@@ -58,6 +70,27 @@ static pq5_budget_kind find_spent_budget(struct module_env *env, pq5_budget_requ
         pq5_zone_payer(env, zone, &account->payers[PQ5_BUDGET_ZONE]);
     return pq5_account_has_room(account, budgets, PQ5_BUDGET_ZONE) ? PQ5_BUDGET_KINDS
                                                                    : PQ5_BUDGET_ZONE;
+}
+
+/* Returns the payer for whose sake the query is refused, or PQ5_BUDGET_KINDS. */
+static pq5_budget_kind find_refusal(struct module_env *env, pq5_budget_request request,
+                                    pq5_admission *admission)
+{
+    bool overloaded = pq5_overloaded(env, request.client);
+    if (!overloaded && !pq5_budgets_fixed(env))
+        return PQ5_BUDGET_KINDS;
+    pq5_account *account = &admission->account;
+    pq5_budgets budgets = pq5_budgets_now(env);
+    pq5_budget_kind kind = find_spent_budget(env, request, &budgets, admission);
+    if (kind != PQ5_BUDGET_KINDS)
+        return pq5_budget_refuse(env, account, &budgets, kind) ? kind : PQ5_BUDGET_KINDS;
+    if (!overloaded)
+        return PQ5_BUDGET_KINDS;
+    kind = pq5_overload_judge(env->mesh->pq5_turns, account, budgets.now_ns);
+    if (kind != PQ5_BUDGET_KINDS)
+        return pq5_budget_shed(env, account, &budgets, kind) ? kind : PQ5_BUDGET_KINDS;
+    pq5_overload_make_room(env->mesh->pq5_turns);
+    return PQ5_BUDGET_KINDS;
 }
 
 /* As for wait-limit, the extended error does not depend on the option ede. */
@@ -81,17 +114,18 @@ bool pq5_budget_admit(struct module_env *env, pq5_budget_request request,
                       struct mesh_state *in_progress, pq5_admission *admission)
 {
     admission->budgets_on = false;
-    if (in_progress && in_progress->pq5_account)
-        in_progress->pq5_account->may_stop = false;
-    if (in_progress || !pq5_budgets_on(env))
+    if (in_progress && in_progress->pq5_account) {
+        in_progress->pq5_account->unshared = false;
+        if (env->mesh->pq5_turns && env->mesh->pq5_turns->backlog.count > 0)
+            pq5_overload_share(env->mesh->pq5_turns, in_progress->pq5_account, request);
+    }
+    if (in_progress || !start_admission(env, request, admission))
         return true;
-    pq5_budgets budgets = pq5_budgets_now(env);
-    pq5_budget_kind spent = find_spent_budget(env, request, &budgets, admission);
-    admission->account.may_stop = spent == PQ5_BUDGET_KINDS;
-    if (spent == PQ5_BUDGET_KINDS || !pq5_budget_refuse(env, &admission->account, &budgets, spent))
-        return true;
-    send_refusal(env, request, spent);
-    return false;
+    admission->account.unshared = true;
+    pq5_budget_kind kind = find_refusal(env, request, admission);
+    if (kind != PQ5_BUDGET_KINDS)
+        send_refusal(env, request, kind);
+    return kind == PQ5_BUDGET_KINDS;
 }
 
 void pq5_budget_open(struct mesh_state *state, const pq5_admission *admission)
@@ -107,17 +141,22 @@ void pq5_budget_open(struct mesh_state *state, const pq5_admission *admission)
     }
 }
 
-/* A prefetch is never stopped half way: by then it has replaced the validated answer. */
+/* A prefetch replaces an answer that all clients share, so its client's debt never stops it half
+ * way. */
 bool pq5_budget_admit_prefetch(struct module_env *env, pq5_budget_request request,
                                pq5_admission *admission)
 {
-    admission->budgets_on = false;
-    if (!pq5_budgets_on(env))
+    if (!start_admission(env, request, admission))
         return true;
+    bool overloaded = pq5_overloaded(env, request.client);
+    if (!overloaded && !pq5_budgets_fixed(env))
+        return true;
+    pq5_account *account = &admission->account;
     pq5_budgets budgets = pq5_budgets_now(env);
-    pq5_budget_kind spent = find_spent_budget(env, request, &budgets, admission);
-    admission->account.refused = spent != PQ5_BUDGET_KINDS;
-    return !admission->account.refused || pq5_budgets_dry_run(env);
+    account->refused = find_spent_budget(env, request, &budgets, admission) != PQ5_BUDGET_KINDS;
+    bool heavy = overloaded && pq5_overload_judge(env->mesh->pq5_turns, account, budgets.now_ns) !=
+                                   PQ5_BUDGET_KINDS;
+    return !(account->refused || heavy) || pq5_budgets_dry_run(env);
 }
 
 void pq5_budget_open_prefetch(struct module_env *env, pq5_budget_request request,
@@ -138,15 +177,20 @@ void pq5_budget_inherit(struct mesh_state *sub, const struct mesh_state *super)
     if (!account)
         return;
     account->payers[PQ5_BUDGET_CLIENT] = parent->payers[PQ5_BUDGET_CLIENT];
-    account->may_stop = parent->may_stop;
+    account->for_client = parent->for_client;
+    account->unshared = parent->unshared;
     account->refused = parent->refused;
     sub->pq5_account = account;
 }
 
 void pq5_budget_close(struct mesh_state *state)
 {
-    if (!state->pq5_account)
+    pq5_account *account = state->pq5_account;
+    if (!account)
         return;
-    pq5_budgets budgets = pq5_budgets_now(state->s.env);
-    pq5_account_release(state->pq5_account, &budgets);
+    pq5_turns_leave(state->s.env->mesh, account);
+    if (account->reserved_at_ns) {
+        pq5_budgets budgets = pq5_budgets_now(state->s.env);
+        pq5_account_release(account, &budgets);
+    }
 }

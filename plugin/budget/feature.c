@@ -3,8 +3,6 @@
 
 #include "plugin/budget/feature.h"
 
-#include <sys/random.h>
-
 #include "dns/dname.h"
 #include "plugin/budget/report.h"
 #include "sldns/str2wire.h"
@@ -57,6 +55,7 @@ enum {
     ZONE_EXEMPT,
     ZONE_EXEMPT_BELOW,
     DRY_RUN,
+    AUTO,
 };
 
 #define LIVE(option_name, option_type, ...)                                                        \
@@ -76,6 +75,7 @@ static const pq5_option options[] = {
     [ZONE_EXEMPT_BELOW] = LIVE("val-budget-zone-exempt-below", PQ5_OPTION_LIST,
                                .parse = parse_zone_name, .parsed_size = sizeof(zone_name)),
     [DRY_RUN] = LIVE("val-budget-dry-run", PQ5_OPTION_BOOLEAN, .fallback = false),
+    [AUTO] = LIVE("val-budget-auto", PQ5_OPTION_BOOLEAN, .fallback = true),
 };
 
 static uint32_t number(const struct module_env *env, size_t option)
@@ -88,7 +88,12 @@ static const pq5_option_value *values(const struct module_env *env, size_t optio
     return pq5_option_values(env->cfg, &options[option]);
 }
 
-bool pq5_budgets_on(const struct module_env *env)
+bool pq5_budgets_auto(const struct module_env *env)
+{
+    return number(env, AUTO);
+}
+
+bool pq5_budgets_fixed(const struct module_env *env)
 {
     return number(env, CLIENT_LIMIT) || number(env, ZONE_LIMIT);
 }
@@ -145,8 +150,7 @@ static bool is_listed(const pq5_option_value *list, pq5_bytes zone,
 
 void pq5_zone_payer(const struct module_env *env, pq5_bytes zone, pq5_payer *payer)
 {
-    bool exempt = pq5_dname_label_count(zone) == 0 ||
-                  is_listed(values(env, ZONE_EXEMPT), zone, pq5_dname_equal) ||
+    bool exempt = is_listed(values(env, ZONE_EXEMPT), zone, pq5_dname_equal) ||
                   is_listed(values(env, ZONE_EXEMPT_BELOW), zone, pq5_dname_is_within);
     payer->size = exempt ? 0 : (uint8_t)pq5_dname_lower(zone, payer->key).size;
 }
@@ -164,12 +168,11 @@ static void stop(void *state)
 static bool start(struct module_env *env, void **state)
 {
     (void)env;
-    uint64_t seed;
     pq5_budgets *budgets = calloc(1, sizeof *budgets);
-    if (budgets && getentropy(&seed, sizeof seed) == 0) {
+    if (budgets) {
         pq5_buckets **tables = budgets->tables;
-        tables[PQ5_BUDGET_CLIENT] = pq5_buckets_new(CLIENT_BUCKETS, PQ5_CLIENT_KEY_SIZE, seed);
-        tables[PQ5_BUDGET_ZONE] = pq5_buckets_new(ZONE_BUCKETS, PQ5_DNAME_MAX_SIZE, seed);
+        tables[PQ5_BUDGET_CLIENT] = pq5_buckets_new(CLIENT_BUCKETS, PQ5_CLIENT_KEY_SIZE);
+        tables[PQ5_BUDGET_ZONE] = pq5_buckets_new(ZONE_BUCKETS, PQ5_DNAME_MAX_SIZE);
         if (tables[PQ5_BUDGET_CLIENT] && tables[PQ5_BUDGET_ZONE]) {
             *state = budgets;
             return true;

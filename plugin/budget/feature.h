@@ -4,7 +4,8 @@
 
 #include "plugin/budget/hooks.h"
 
-bool pq5_budgets_on(const struct module_env *env);
+bool pq5_budgets_auto(const struct module_env *env);
+bool pq5_budgets_fixed(const struct module_env *env);
 bool pq5_budgets_dry_run(const struct module_env *env);
 pq5_budgets pq5_budgets_now(const struct module_env *env);
 

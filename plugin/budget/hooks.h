@@ -1,4 +1,4 @@
-/* Hooks for val-budget-client and val-budget-zone. */
+/* Hooks for val-budget-auto, val-budget-client and val-budget-zone. */
 #ifndef PQ5_PLUGIN_BUDGET_HOOKS_H
 #define PQ5_PLUGIN_BUDGET_HOOKS_H
 
@@ -6,6 +6,7 @@
 
 struct comm_reply;
 struct edns_data;
+struct mesh_area;
 struct mesh_state;
 struct module_env;
 struct module_qstate;
@@ -30,6 +31,9 @@ typedef struct {
 bool pq5_budget_admit(struct module_env *env, pq5_budget_request request,
                       struct mesh_state *in_progress, pq5_admission *admission);
 
+/* Whether a full request list may take a query, because a heavier one is about to leave. */
+bool pq5_budget_made_room(const struct mesh_area *mesh);
+
 /* Before the new state of an admitted query runs. */
 void pq5_budget_open(struct mesh_state *state, const pq5_admission *admission);
 
@@ -44,6 +48,15 @@ void pq5_budget_inherit(struct mesh_state *sub, const struct mesh_state *super);
 
 /* However the query ends. */
 void pq5_budget_close(struct mesh_state *state);
+
+/* Before each step of the validator, module `id`. True if the query now waits for its turn. */
+bool pq5_budget_wait(struct module_qstate *qstate, const struct val_qstate *vq, int id);
+
+/* The timer that gives the waiting queries their turns. */
+void pq5_budget_serve(void *argument);
+
+/* After the mesh's last query has ended. */
+void pq5_budget_worker_done(struct mesh_area *mesh);
 
 /* Before each step of the validator; `sub` is the finished subquery that the step will examine, or
  * NULL. False means that the query must fail with no verdict, and stays false. */

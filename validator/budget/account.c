@@ -7,9 +7,15 @@ static pq5_bucket bucket_of(const pq5_payer *payer, const pq5_budgets *budgets,
                         budgets->ms_per_second[kind], budgets->now_ns};
 }
 
+/* Not to nobody, nor to the root, whose name is the only key of one byte. */
 static bool applies(pq5_bucket bucket)
 {
-    return bucket.key.size > 0 && bucket.ms_per_second > 0;
+    return bucket.key.size > 1 && bucket.ms_per_second > 0;
+}
+
+pq5_bytes pq5_account_key(const pq5_account *account, pq5_budget_kind kind)
+{
+    return pq5_bytes_of(account->payers[kind].key, account->payers[kind].size);
 }
 
 pq5_bucket pq5_account_bucket(const pq5_account *account, const pq5_budgets *budgets,
@@ -61,22 +67,22 @@ void pq5_account_release(pq5_account *account, const pq5_budgets *budgets)
     account->reserved_at_ns = 0;
 }
 
-void pq5_account_rest(pq5_account *account, const pq5_budgets *budgets)
+uint64_t pq5_account_rest(pq5_account *account, const pq5_budgets *budgets)
 {
-    uint64_t since_ns = account->working_since_ns;
+    uint64_t ns = account->working_since_ns ? budgets->now_ns - account->working_since_ns : 0;
     account->working_since_ns = 0;
-    if (since_ns == 0 || account->refused)
-        return;
-    account->cost_ns += budgets->now_ns - since_ns;
+    if (ns == 0 || account->refused)
+        return ns;
+    account->cost_ns += ns;
     for (pq5_budget_kind kind = 0; kind < PQ5_BUDGET_KINDS; kind++) {
         pq5_bucket bucket = pq5_account_bucket(account, budgets, kind);
         if (applies(bucket))
-            pq5_bucket_charge(bucket, budgets->now_ns - since_ns);
+            pq5_bucket_charge(bucket, ns);
     }
+    return ns;
 }
 
 void pq5_account_work(pq5_account *account, const pq5_budgets *budgets)
 {
-    pq5_account_rest(account, budgets);
     account->working_since_ns = budgets->now_ns;
 }

@@ -2,7 +2,9 @@
 #ifndef PQ5_VALIDATOR_BUDGET_ACCOUNT_H
 #define PQ5_VALIDATOR_BUDGET_ACCOUNT_H
 
+#include "validator/budget/backlog.h"
 #include "validator/budget/buckets.h"
+#include "validator/budget/demand.h"
 
 typedef enum {
     PQ5_BUDGET_CLIENT,
@@ -29,10 +31,20 @@ typedef struct pq5_account {
     uint64_t reserved_at_ns; /* 0 without a reservation */
     uint64_t working_since_ns;
     uint64_t cost_ns;
-    bool may_stop; /* nobody but the payer has an interest in the result */
-    bool refused;  /* in a dry run it goes on, uncharged, so that the counts are the real ones */
-    bool stopped;  /* refused after its admission */
+    bool for_client; /* a client caused it, though perhaps by a prefetch */
+    bool unshared;   /* no other client has an interest in the result */
+    bool refused;    /* in a dry run it goes on, uncharged, so that the counts are the real ones */
+    bool stopped;    /* refused after its admission */
+
+    /* For val-budget-auto. */
+    pq5_place place;
+    pq5_cause cause;
+    uint64_t prepaid_ns;
+    bool has_waited;      /* for its latest turn; only such work counts as demand */
+    bool checking_answer; /* in the present stretch, rather than keys */
 } pq5_account;
+
+pq5_bytes pq5_account_key(const pq5_account *account, pq5_budget_kind kind);
 
 pq5_bucket pq5_account_bucket(const pq5_account *account, const pq5_budgets *budgets,
                               pq5_budget_kind kind);
@@ -47,8 +59,9 @@ bool pq5_account_overdrawn(const pq5_account *account, const pq5_budgets *budget
 void pq5_account_reserve(pq5_account *account, const pq5_budgets *budgets);
 void pq5_account_release(pq5_account *account, const pq5_budgets *budgets);
 
-/* The time from each call of the first to the next call of either is charged to the payers. */
+/* The time from the first to the second is charged to the payers, and returned. A rest without work
+ * does nothing. */
 void pq5_account_work(pq5_account *account, const pq5_budgets *budgets);
-void pq5_account_rest(pq5_account *account, const pq5_budgets *budgets);
+uint64_t pq5_account_rest(pq5_account *account, const pq5_budgets *budgets);
 
 #endif

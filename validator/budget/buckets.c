@@ -1,6 +1,7 @@
 #include "validator/budget/buckets.h"
 
 #include <pthread.h>
+#include <sodium.h>
 #include <stdlib.h>
 
 #define NS_PER_MS UINT64_C(1000000)
@@ -26,19 +27,19 @@ struct pq5_buckets {
     slot *slots;
     uint8_t *keys;
     size_t count, max_key_size;
-    uint64_t seed;
+    uint8_t secret[crypto_shorthash_KEYBYTES];
 };
 
-pq5_buckets *pq5_buckets_new(size_t count, size_t max_key_size, uint64_t seed)
+pq5_buckets *pq5_buckets_new(size_t count, size_t max_key_size)
 {
-    pq5_buckets *table = calloc(1, sizeof(*table));
+    pq5_buckets *table = sodium_init() < 0 ? NULL : calloc(1, sizeof(*table));
     if (!table)
         return NULL;
     for (size_t i = 0; i < LOCKS; i++)
         pthread_mutex_init(&table->locks[i], NULL);
     table->count = (count + WAYS - 1) / WAYS * WAYS;
     table->max_key_size = max_key_size;
-    table->seed = seed;
+    crypto_shorthash_keygen(table->secret);
     table->slots = calloc(table->count, sizeof(slot));
     table->keys = calloc(table->count, max_key_size);
     if (!table->slots || !table->keys) {
@@ -111,11 +112,8 @@ static pthread_mutex_t *lock_of(pq5_buckets *table, size_t index)
 
 static size_t first_way(pq5_bucket bucket)
 {
-    uint64_t hash = bucket.table->seed;
-    for (size_t i = 0; i < bucket.key.size; i++) {
-        hash = (hash ^ bucket.key.data[i]) * UINT64_C(0x9e3779b97f4a7c15);
-        hash ^= hash >> 32;
-    }
+    uint64_t hash;
+    crypto_shorthash((uint8_t *)&hash, bucket.key.data, bucket.key.size, bucket.table->secret);
     return hash % (bucket.table->count / WAYS) * WAYS;
 }
 

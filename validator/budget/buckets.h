@@ -28,8 +28,8 @@ typedef struct {
 
 #define PQ5_HELD_BACK_SECONDS 10
 
-/* The seed should be secret. NULL if memory ran out. */
-pq5_buckets *pq5_buckets_new(size_t count, size_t max_key_size, uint64_t seed);
+/* NULL on failure. */
+pq5_buckets *pq5_buckets_new(size_t count, size_t max_key_size);
 void pq5_buckets_free(pq5_buckets *table);
 size_t pq5_buckets_memory(const pq5_buckets *table);
 

@@ -24,6 +24,10 @@ typedef struct {
 size_t pq5_client_key(const struct sockaddr_storage *address, pq5_client_channel channel,
                       pq5_prefix_lengths lengths, uint8_t key[PQ5_CLIENT_KEY_SIZE]);
 
+/* The key of the network around a client, which is never a longer prefix than the client's. */
+pq5_bytes pq5_client_widen(pq5_bytes key, pq5_prefix_lengths lengths,
+                           uint8_t wider[PQ5_CLIENT_KEY_SIZE]);
+
 /* Such as "192.0.2.0/24 udp". */
 const char *pq5_client_text(pq5_bytes key, char text[PQ5_CLIENT_TEXT_SIZE]);
 

@@ -8,7 +8,9 @@ fades as fast, so tests show it by repeating the work until something is refused
 import ipaddress
 import itertools
 import json
+import os
 import re
+import signal
 import socket
 import threading
 import time
@@ -16,10 +18,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import dns.edns
 import dns.message
+import dns.rdatatype
+import dns.rrset
 
 from pq5lab.endpoint import Endpoint
 from pq5lab.programs import locations, process
 from pq5lab.programs.client import Client, Reply
+from pq5lab.server import tamper
 from pq5lab.server.server import Server
 from pq5lab.signer import Key, Nsec, Nsec3, Zone
 from support import LabTestCase
@@ -46,12 +51,27 @@ def spent_budget(reply):
     return found and reply.rcode == "SERVFAIL" and found[1]
 
 
+def add_decoy_signature(exchange):
+    """Only valid signatures over a wildcard are remembered, so this one costs each time."""
+    answer = exchange.response.answer
+    for index, rrset in enumerate(answer):
+        if rrset.covers == dns.rdatatype.A:
+            decoy = rrset[0].replace(signature=tamper.flipped(rrset[0].signature))
+            answer[index] = dns.rrset.from_rdata(rrset.name, rrset.ttl, decoy, *rrset)
+
+
+def costly_zone(origin, key, body=WILDCARD):
+    zone = Zone(origin, body, [key], Nsec3())
+    zone.hook = add_decoy_signature
+    return zone
+
+
 class BudgetTestCase(LabTestCase):
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
         cls.costly_key = Key("sphincs-sha2-128f")
-        cls.costly = cls.tree.add(Zone("costly.", WILDCARD, [cls.costly_key], Nsec3()))
+        cls.costly = cls.tree.add(costly_zone("costly.", cls.costly_key))
         cls.tree.add(Zone("cheap.", WILDCARD, denial=Nsec3()))
         cls.tree.add(Zone("unsigned.", WILDCARD, keys=[]))
 
@@ -185,7 +205,7 @@ class ClientBudget(BudgetTestCase):
         self.assertTrue(0 < len(costs) < 200)
 
     def test_prefetch_is_charged_and_skipped(self):
-        self.tree.add(Zone("brief.", "* 1 A 192.0.2.1", [self.costly_key], Nsec3()))
+        self.tree.add(costly_zone("brief.", self.costly_key, "* 1 A 192.0.2.1"))
         self.start("val-budget-client: 1\nserve-expired: yes\nserve-expired-client-timeout: 0")
         names = [fresh("brief.") for _ in range(ATTEMPTS)]
         for name in names:
@@ -270,7 +290,7 @@ class QueriesInFlight(BudgetTestCase):
             self.assertSecure(reply)
 
     def test_abandoned_query_is_charged(self):
-        self.tree.add(Zone("gone.", WILDCARD, [self.costly_key], Nsec3()), self.server)
+        self.tree.add(costly_zone("gone.", self.costly_key), self.server)
         self.flood("gone.", source=stranger())
         for _ in range(ATTEMPTS):
             self.release.clear()
@@ -318,8 +338,52 @@ class ZoneBudget(BudgetTestCase):
         self.start("val-budget-zone: 1")
         self.assertEqual(spent_budget(self.exhaust(lambda: self.spread("to.alias."))), "zone")
 
+    def ask_twice_at_once(self, name, rdtype="A"):
+        wire = dns.message.make_query(name, rdtype, use_edns=0, flags=0x0120).to_wire()  # RD, AD
+        with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as link:
+            link.settimeout(process.PATIENCE)
+            link.bind((stranger(), 0))
+            os.kill(self.unbound.process.pid, signal.SIGSTOP)
+            for _ in range(2):
+                link.sendto(wire, self.unbound.endpoint)
+            os.kill(self.unbound.process.pid, signal.SIGCONT)
+            return Reply(link.recv(4096), "udp")
+
+    def test_alias_asked_twice_is_no_way_around(self):
+        aliases = "".join(f"c{n} CNAME c{n}.costly.\n" for n in range(200))
+        self.tree.add(Zone("twice.", f"{aliases}to DNAME costly.", keys=[]))
+        for kind, names in {
+            "DNAME": (fresh("to.twice.") for _ in range(200)),
+            "CNAME": (f"c{n}.twice." for n in range(200)),
+        }.items():
+            with self.subTest(kind):
+                self.start("val-budget-zone: 1")
+                refusal = self.exhaust(lambda names=names: self.ask_twice_at_once(next(names)))
+                self.assertEqual(spent_budget(refusal), "zone")
+
+    def test_alias_through_dns64_is_no_way_around(self):
+        self.tree.add(Zone("six.", "to DNAME costly.", keys=[]))
+        dns64 = 'module-config: "dns64 validator iterator"\ndns64-synthall: yes\n'
+        self.start(dns64 + "val-budget-zone: 1")
+        refusal = self.exhaust(lambda: self.flood("to.six.", rdtype="AAAA"))
+        self.assertEqual(spent_budget(refusal), "zone")
+
+    def test_prefetch_of_an_alias_is_no_way_around(self):
+        self.tree.add(costly_zone("short.", self.costly_key, "* 1 A 192.0.2.1"))
+        self.tree.add(Zone("stale.", "to DNAME short.", keys=[]))
+        self.start("serve-expired: yes\nserve-expired-client-timeout: 0")
+        names = [fresh("to.stale.") for _ in range(ATTEMPTS)]
+        for name in names:
+            self.assertInsecure(self.unbound.ask(name, tcp=True))
+        time.sleep(2)
+        self.unbound.control("set_option", "val-budget-zone:", "1")
+        for name in names:
+            self.assertInsecure(self.unbound.ask(name, tcp=True))
+        self.settle()
+        self.assertGreater(self.count("num.budget.refused.zone"), 0)
+
     def test_exemptions(self):
-        self.tree.add(Zone("sub.cheap.", WILDCARD, [self.costly_key], Nsec3()))
+        self.tree.add(costly_zone("sub.cheap.", self.costly_key))
         self.start(
             "val-budget-zone: 1\nval-budget-zone-exempt: Costly\nval-budget-zone-exempt: cheap."
         )
@@ -331,7 +395,7 @@ class ZoneBudget(BudgetTestCase):
 
 class RootZone(LabTestCase):
     def test_the_root_is_never_held_back(self):
-        self.tree.root = self.tree.add(Zone(".", WILDCARD, [Key("sphincs-sha2-128f")], Nsec3()))
+        self.tree.root = self.tree.add(costly_zone(".", Key("sphincs-sha2-128f")))
         unbound = self.start_unbound("val-algorithm-preset: pq5\nval-budget-zone: 1")
         for _ in range(8):
             self.assertSecure(unbound.ask(fresh("")))

@@ -11,7 +11,7 @@ static pq5_buckets *table;
 
 static void set_up(void)
 {
-    table = pq5_buckets_new(64, 8, 1);
+    table = pq5_buckets_new(64, 8);
 }
 
 static void tear_down(void)
@@ -108,11 +108,12 @@ END_TEST
 START_TEST(account_charges_work_but_not_rest_nor_a_refused_query)
 {
     pq5_budgets budgets = {{table, table}, {10, 10}, START};
-    pq5_account account = {.payers = {{1, "c"}, {1, "y"}}};
+    pq5_account account = {.payers = {{2, "cc"}, {2, "yy"}}};
     pq5_account_work(&account, &budgets);
     budgets.now_ns += 11 * MS;
+    pq5_account_rest(&account, &budgets);
     pq5_account_work(&account, &budgets);
-    account.payers[PQ5_BUDGET_ZONE] = (pq5_payer){1, "z"};
+    account.payers[PQ5_BUDGET_ZONE] = (pq5_payer){2, "zz"};
     budgets.now_ns += MS;
     pq5_account_rest(&account, &budgets);
     budgets.now_ns += 50 * MS;
@@ -125,7 +126,7 @@ START_TEST(account_charges_work_but_not_rest_nor_a_refused_query)
     ck_assert_uint_eq(account.cost_ns, 12 * MS);
     ck_assert(!pq5_account_has_room(&account, &budgets, PQ5_BUDGET_CLIENT));
     ck_assert(pq5_account_has_room(&account, &budgets, PQ5_BUDGET_ZONE));
-    ck_assert(!pq5_bucket_has_room(at("y", 82)));
+    ck_assert(!pq5_bucket_has_room(at("yy", 82)));
 }
 END_TEST
 

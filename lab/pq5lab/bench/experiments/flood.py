@@ -1,7 +1,7 @@
-"""What a flood of costly validations does to another client, with and without budgets."""
+"""What a flood of costly validations does to other clients."""
 
 import multiprocessing
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +12,7 @@ from pq5lab.bench.figures.results import Bars, Figure, Item, Table
 from pq5lab.bench.probes.cpu import CpuClock
 from pq5lab.bench.session import Session
 from pq5lab.bench.setups.contenders import STOCK
+from pq5lab.bench.setups.decoy import with_decoy_signature
 from pq5lab.bench.setups.sites import NSD_OPTIONS, P256, Site, Sites
 from pq5lab.bench.traffic import flood, workloads
 from pq5lab.bench.traffic.flood import Service, question
@@ -24,19 +25,20 @@ from pq5lab.programs.zonetools import Signing
 
 TITLE = "A flood of costly validations"
 ORDER = 70
-SECONDS = (20, 300)
+SECONDS = (25, 450)
 
-OVERLOAD = 3
+OVERLOAD, LEAST_RATE = 3, 5000
 CLIENT_MS, ZONE_MS = 15, 30
-BYSTANDER_RATE = 1000
+BYSTANDER_RATE, LIGHT_RATE = 1000, 5
 UNCACHED_EVERY = 10
 CACHED_NAMES = 20
 
-UNLIMITED, BUDGETED = "pq5, no budgets", "pq5 with budgets"
-_OPTIONS = "val-log-level: 0\nextended-statistics: no\nso-rcvbuf: 4m\ndiscard-timeout: 0\n"
+DEFAULT, BUDGETED = "pq5", "pq5, fixed budgets"
+_OPTIONS = "val-log-level: 0\nextended-statistics: no\n"
 _SOURCES = {
-    "one prefix": [f"127.2.0.{host}" for host in range(1, 255)],
-    "many prefixes": [f"127.{16 + net // 256}.{net % 256}.1" for net in range(16384)],
+    "one client": ["127.2.0.1"],
+    "200 prefixes": [f"127.2.{net}.1" for net in range(200)],
+    "16,384 prefixes": [f"127.{16 + net // 256}.{net % 256}.1" for net in range(16384)],
 }
 
 
@@ -48,6 +50,7 @@ class Victim:
     site: Site
     rcode: dns.rcode.Rcode = dns.rcode.NXDOMAIN
     stock_validates: bool = False
+    bogus: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,7 @@ class Trial:
     rate: float
     core_share: float
     service: Service
+    light_service: Service
 
 
 class Range:
@@ -64,7 +68,7 @@ class Range:
     def __init__(self, session: Session, pool: Executor, sites: Sites, elsewhere: Site) -> None:
         self.session, self.pool, self.sites, self.elsewhere = session, pool, sites, elsewhere
         self.binaries: dict[str, Path] = dict.fromkeys(
-            session.size([BUDGETED], [UNLIMITED, BUDGETED]), locations.staged("unbound")
+            session.size([DEFAULT], [DEFAULT, BUDGETED]), locations.staged("unbound")
         )
         if stock := session.stock():
             self.binaries = {STOCK: stock, **self.binaries}
@@ -84,7 +88,7 @@ class Range:
     def trial(self, name: str, victim: Victim, sources: list[str], rate: float) -> Trial:
         resolver = self._warm_resolver(name, victim)
         if name == BUDGETED:
-            for option, value in [("client", CLIENT_MS), ("zone", ZONE_MS), ("ipv4-prefix", 24)]:
+            for option, value in [("client", CLIENT_MS), ("zone", ZONE_MS)]:
                 resolver.control("set_option", f"val-budget-{option}:", str(value))
         seconds, names = _seconds(self.session), self.elsewhere.names
         asked = [
@@ -98,10 +102,13 @@ class Range:
         sending = self.pool.submit(
             flood.flood, resolver.endpoint, victim.site.origin, sources, rate, seconds
         )
-        service = flood.bystander(resolver.endpoint, asked, BYSTANDER_RATE)
-        trial = Trial(
-            rate, sending.result(), (clock.microseconds() - before) / 1e6 / seconds, service
+        light_names = victim.site.names[: int(seconds * LIGHT_RATE)]
+        light = self.pool.submit(
+            flood.bystander, resolver.endpoint, light_names, LIGHT_RATE, flood.LIGHT_CLIENT
         )
+        service = flood.bystander(resolver.endpoint, asked, BYSTANDER_RATE)
+        core_share = (clock.microseconds() - before) / 1e6 / seconds
+        trial = Trial(rate, sending.result(), core_share, service, light.result())
         resolver.stop()
         return trial
 
@@ -117,7 +124,8 @@ class Range:
 
     def _ask(self, resolver: Unbound, name: str, victim: Victim, count: int) -> None:
         queries = [question(next(victim.site.missing)) for _ in range(count)]
-        expected = Expected(victim.rcode, ad=name != STOCK or victim.stock_validates)
+        validated = name != STOCK or victim.stock_validates
+        expected = Expected(victim.rcode, ad=validated and not victim.bogus)
         ask_all(resolver.endpoint, queries, expected)
 
 
@@ -130,14 +138,16 @@ def run(session: Session) -> Iterator[Item]:
         return
     victims = list(_victims(sites))
     trials: dict[str, dict[str, Trial]] = {}
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
         setting = Range(session, pool, sites, elsewhere)
-        # The generator's process must be ready when the first bystander starts.
-        pool.submit(question, ".").result()
-        session.plan(len(victims) * len(_SOURCES) * len(setting.binaries))
+        # Both processes must be ready when the first bystander starts.
+        for started in [pool.submit(question, ".") for _ in range(2)]:
+            started.result()
+        spreads = session.size(dict(list(_SOURCES.items())[:2]), _SOURCES)
+        session.plan(len(victims) * len(spreads) * len(setting.binaries))
         for victim in victims:
-            rate = OVERLOAD * setting.saturating_rate(victim)
-            for spread, sources in _SOURCES.items():
+            rate = max(OVERLOAD * setting.saturating_rate(victim), LEAST_RATE)
+            for spread, sources in spreads.items():
                 case = f"{victim.title}, {spread}"
                 trials[case] = {}
                 for name in setting.binaries:
@@ -147,7 +157,7 @@ def run(session: Session) -> Iterator[Item]:
 
 
 def _seconds(session: Session) -> float:
-    return session.size(0.6, 15.0)
+    return session.size(0.6, 10.0)
 
 
 def _victims(sites: Sites) -> Iterator[Victim]:
@@ -156,14 +166,23 @@ def _victims(sites: Sites) -> Iterator[Victim]:
     # Under an alias, stock Unbound takes the zone for unsigned.
     yield Victim("NSEC5", sites.nsec5(zonetools.nsec5_alias(P256), "p256"))
 
-    # Each expansion of a wildcard is verified anew, although the server signs nothing.
-    origin, endpoint = "wildcard.", sites.lab.endpoint()
-    text = zonetools.zone_text(origin, endpoint, "* A 192.0.2.1")
-    zone = Signing("sphincs-sha2-128s", "nsec3").sign(sites.lab.folder("zone"), origin, text)
-    server = Nsd(sites.lab, {origin: zone.file.read_text()}, endpoint, NSD_OPTIONS)
-    sites.tree.delegate(origin, endpoint, zone.ds)
-    site = Site(origin, [], server, workloads.missing_names(origin))
+    site = _wildcard_site(sites, "sphincs-sha2-128s", with_decoy_signature)
     yield Victim("SPHINCS+", site, dns.rcode.NOERROR)
+    site = _wildcard_site(sites, "ed448", lambda text: text.replace("192.0.2.2", "192.0.2.3"))
+    yield Victim("Bogus Ed448", site, dns.rcode.SERVFAIL, stock_validates=True, bogus=True)
+
+
+def _wildcard_site(sites: Sites, scheme: str, spoil: Callable[[str], str]) -> Site:
+    """A wrong signature is verified for each expansion, although the server signs nothing."""
+    origin, endpoint = f"{scheme}.", sites.lab.endpoint()
+    names = [f"h{index}.{origin}" for index in range(int(_seconds(sites.session) * LIGHT_RATE))]
+    body = "\n".join(["* A 192.0.2.2", *(f"{name} A 192.0.2.1" for name in names)])
+    text = zonetools.zone_text(origin, endpoint, body)
+    zone = Signing(scheme, "nsec3").sign(sites.lab.folder("zone"), origin, text)
+    text = spoil(zone.file.read_text())
+    server = Nsd(sites.lab, {origin: text}, endpoint, NSD_OPTIONS)
+    sites.tree.delegate(origin, endpoint, zone.ds)
+    return Site(origin, names, server, workloads.missing_names(origin))
 
 
 def _report(
@@ -171,13 +190,14 @@ def _report(
 ) -> Iterator[Item]:
     yield (
         f"For {_seconds(session):g} s, random names arrive at {OVERLOAD} times the rate that takes"
-        f" a whole core of {names[0]} in that zone, from one /24 or from"
-        f" {len(_SOURCES['many prefixes']):,}. Meanwhile a bystander asks {BYSTANDER_RATE:,} times"
-        f" a second in another signed zone, every {UNCACHED_EVERY}th time for an uncached name. A"
-        f" query is lost unless a secure answer comes within {flood.LOST_AFTER:g} s. The"
-        f" budgets are {CLIENT_MS} ms a second for a /24 and {ZONE_MS} ms for a zone, and start"
-        " full. Every resolver has one thread and asks for a 4 MB receive buffer. Stock Unbound"
-        " validates neither NSEC5 nor SPHINCS+, so it takes a faster flood to saturate it there."
+        f" a whole core of {names[0]} in that zone, and at least {LEAST_RATE:,} a second. Meanwhile"
+        f" a bystander asks {BYSTANDER_RATE:,} times a second in another signed zone, every"
+        f" {UNCACHED_EVERY}th time for an uncached name, and a light client asks for {LIGHT_RATE}"
+        " uncached names a second in the flooded zone. A query is lost unless a secure answer"
+        f" comes within {flood.LOST_AFTER:g} s. Every resolver has one thread and default options."
+        f" The fixed budgets are {CLIENT_MS} ms a second for a client and {ZONE_MS} ms for a zone."
+        " Stock Unbound validates neither NSEC5 nor SPHINCS+, so it takes a faster flood to"
+        " saturate it there, and the light client gets no secure answer from it."
     )
     if session.quick:
         yield "A quick run is mostly the flood's onset."
@@ -185,7 +205,7 @@ def _report(
     yield Table(
         "The bystander",
         ["Flood", "Resolver", "Wanted, q/s", "Sent, q/s", "Resolver CPU, %", "Lost, %"]
-        + ["Median, ms", "p99, ms", "Maximum, ms"],
+        + ["Median, ms", "p99, ms", "Maximum, ms", "Light client lost, %"],
         [
             [case, name, *_figures(trial)]
             for case, by_name in trials.items()
@@ -203,4 +223,5 @@ def _report(
 
 def _figures(trial: Trial) -> list[Figure]:
     load = map(round, (trial.wanted_rate, trial.rate, 100 * trial.core_share))
-    return [*load, 100 * trial.service.lost, *map(trial.service.percentile, (0.5, 0.99, 1))]
+    delays = map(trial.service.percentile, (0.5, 0.99, 1))
+    return [*load, 100 * trial.service.lost, *delays, 100 * trial.light_service.lost]

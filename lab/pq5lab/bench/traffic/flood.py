@@ -1,4 +1,4 @@
-"""The two clients of the flood experiment. Each sends at a fixed rate, whatever comes back."""
+"""The clients of the flood experiment. Each sends at a fixed rate, whatever comes back."""
 
 import contextlib
 import os
@@ -14,7 +14,7 @@ import dns.flags
 from pq5lab.bench.traffic.load import wire_name
 from pq5lab.endpoint import Endpoint
 
-BYSTANDER = "127.1.0.1"
+BYSTANDER, LIGHT_CLIENT = "127.1.0.1", "127.3.0.1"
 LOST_AFTER = 1.0  # seconds
 
 _IP_PKTINFO = 8
@@ -76,7 +76,9 @@ class Service:
         return answered[int(share * (len(answered) - 1))] if answered else None
 
 
-def bystander(server: Endpoint, names: Sequence[str], rate: float) -> Service:
+def bystander(
+    server: Endpoint, names: Sequence[str], rate: float, source: str = BYSTANDER
+) -> Service:
     """The kernel's arrival times keep this process's own wait for a core out of the delays."""
     queries = [index.to_bytes(2) + question(name) for index, name in enumerate(names)]
     sent_at: list[float] = []
@@ -84,7 +86,7 @@ def bystander(server: Endpoint, names: Sequence[str], rate: float) -> Service:
     replies, started = 0, time.time()
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as link:
         link.setsockopt(socket.SOL_SOCKET, _SO_TIMESTAMPNS, 1)
-        link.bind((BYSTANDER, 0))
+        link.bind((source, 0))
         link.connect(server)
         link.setblocking(False)
         while replies < len(queries):

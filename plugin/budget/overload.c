@@ -1,0 +1,112 @@
+#include "config.h"
+
+#include "plugin/budget/overload.h"
+
+#include <linux/sock_diag.h>
+
+#include "plugin/budget/charging.h"
+#include "plugin/budget/feature.h"
+#include "plugin/budget/report.h"
+#include "services/mesh.h"
+#include "util/config_file.h"
+#include "util/netevent.h"
+
+enum {
+    NS_PER_MS = 1000000,
+    CALM_AFTER_NS = 1000000000,
+    MOST_OVER_LIST = 512,
+    MOST_BYTES_WAITING = 2 << 20, /* about 2,500 queries */
+};
+
+/* A list that is full of queries for slow servers, with hardly a backlog, does not count. Queries
+ * whose clients have gone are in the backlog alone. */
+static bool list_is_filled(const pq5_turns *turns, size_t quarters)
+{
+    size_t size = turns->mesh->max_reply_states, mark = size * quarters / 4;
+    return turns->backlog.count > size / 16 &&
+           (turns->mesh->num_reply_states >= mark + turns->backlog.refused ||
+            turns->backlog.count >= mark);
+}
+
+/* Replies over UDP are dropped after discard-timeout. */
+bool pq5_overloaded(const struct module_env *env, const struct comm_reply *client)
+{
+    const pq5_turns *turns = env->mesh->pq5_turns;
+    if (!turns || turns->backlog.count == 0 || !pq5_budgets_auto(env))
+        return false;
+    uint64_t patience_ns = (uint64_t)env->cfg->discard_timeout * NS_PER_MS * 3 / 4;
+    return list_is_filled(turns, 4) || (client->c->type == comm_udp && patience_ns > 0 &&
+                                        turns->backlog.expected_ns > patience_ns);
+}
+
+/* A host whose neighbours send the flood has half the zone's share, and is not to blame. */
+static pq5_budget_kind payer_to_blame(pq5_cause cause, pq5_shares shares)
+{
+    return cause.client && (!cause.zone || shares.client > 0.75 * shares.zone) ? PQ5_BUDGET_CLIENT
+                                                                               : PQ5_BUDGET_ZONE;
+}
+
+/* A query is demand even if it is refused, or refusals would level a flood with the light clients.
+ */
+pq5_budget_kind pq5_overload_judge(pq5_turns *turns, pq5_account *account, uint64_t now_ns)
+{
+    pq5_cause cause = pq5_turns_cause(turns, account);
+    pq5_shares shares = pq5_turns_prepay(turns, account, cause, now_ns);
+    turns->overloaded_at_ns = now_ns;
+    bool exempt = !cause.client && !cause.zone;
+    return exempt || pq5_shares_rank(shares) < pq5_backlog_heaviest(&turns->backlog)->rank
+               ? PQ5_BUDGET_KINDS
+               : payer_to_blame(cause, shares);
+}
+
+/* Not at once: the reply would overwrite the buffer of the query that is being admitted. */
+void pq5_overload_make_room(pq5_turns *turns)
+{
+    const struct mesh_state *heaviest = pq5_backlog_heaviest(&turns->backlog)->query;
+    if (!pq5_budgets_dry_run(turns->mesh->env))
+        pq5_turns_move(turns, heaviest->pq5_account, PQ5_RANK_REFUSED);
+}
+
+bool pq5_budget_made_room(const struct mesh_area *mesh)
+{
+    return mesh->pq5_turns && mesh->pq5_turns->backlog.refused > 0 &&
+           mesh->num_reply_states < mesh->max_reply_states + MOST_OVER_LIST;
+}
+
+void pq5_overload_give_up(pq5_turns *turns, struct mesh_state *state)
+{
+    pq5_account *account = state->pq5_account;
+    pq5_budgets budgets = pq5_budgets_now(state->s.env);
+    pq5_budget_kind kind =
+        payer_to_blame(account->cause, pq5_demand_shares(turns->demand, account->cause));
+    if (pq5_may_give_up(state) && pq5_budget_shed(state->s.env, account, &budgets, kind))
+        pq5_give_up(state, kind);
+}
+
+void pq5_overload_share(pq5_turns *turns, pq5_account *account, pq5_budget_request request)
+{
+    pq5_payer joiner;
+    pq5_client_payer(turns->mesh->env, request, &joiner);
+    pq5_cause present = pq5_turns_cause(turns, account), joined = present;
+    pq5_cause_set_client(&joined, turns->demand, pq5_bytes_of(joiner.key, joiner.size));
+    pq5_shares shares = pq5_demand_shares(turns->demand, joined);
+    if (shares.client >= pq5_demand_shares(turns->demand, present).client)
+        return;
+    account->cause = joined;
+    account->prepaid_ns = 0;
+    if (account->place.next && pq5_shares_rank(shares) < account->place.rank)
+        pq5_turns_move(turns, account, pq5_shares_rank(shares));
+}
+
+bool pq5_overload_socket_can_wait(const pq5_turns *turns, uint64_t now_ns)
+{
+    if (!list_is_filled(turns, 3) || now_ns - turns->overloaded_at_ns < CALM_AFTER_NS)
+        return false;
+    if (turns->udp_socket < 0)
+        return true;
+    uint32_t memory[SK_MEMINFO_VARS];
+    socklen_t size = sizeof memory;
+    return getsockopt(turns->udp_socket, SOL_SOCKET, SO_MEMINFO, memory, &size) == 0 &&
+           memory[SK_MEMINFO_RMEM_ALLOC] < memory[SK_MEMINFO_RCVBUF] / 4 &&
+           memory[SK_MEMINFO_RMEM_ALLOC] < MOST_BYTES_WAITING;
+}
