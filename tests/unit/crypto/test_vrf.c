@@ -88,25 +88,54 @@ START_TEST(a_proof_holds_for_one_name_and_at_one_length)
 START_TEST(proofs_are_those_of_the_library_alone)
 {
     const pq5_vrf *vrf = pq5_vrf_by_algorithm((uint8_t)_i);
-    for (size_t done = 0, cases = differential_cases(1024) / 2; done < cases;) {
-        uint8_t secret[32], text[255];
-        seeded_fill(secret, sizeof secret);
-        pq5_prover *ours = pq5_prover_load(vrf, pq5_bytes_of(secret, sizeof secret));
+    for (uint8_t i = 0; i < 32; i++) {
+        pq5_prover *ours = pq5_prover_generate(vrf, 0);
         pq5_own_arithmetic_veto();
-        pq5_prover *library = pq5_prover_load(vrf, pq5_bytes_of(secret, sizeof secret));
+        pq5_prover *library = pq5_prover_load(vrf, pq5_prover_secret_key(ours));
         pq5_own_arithmetic_withdraw_veto();
-        ck_assert(ours && library);
-        for (size_t round = 0; round < 128; round++, done++) {
-            pq5_bytes input = {text, seeded_below(sizeof text + 1)};
-            seeded_fill(text, input.size);
-            pq5_vrf_proof a = {0}, b = {0};
-            if (!pq5_prover_prove(ours, input, &a) || !pq5_prover_prove(library, input, &b) ||
-                memcmp(a.data, b.data, sizeof a.data) != 0)
-                ck_abort_msg("case %zu", done);
-        }
+        ck_assert(pq5_bytes_equal(prove(ours, resized(NAME, i)), prove(library, resized(NAME, i))));
         pq5_prover_free(ours);
         pq5_prover_free(library);
     }
+}
+
+static bool is_p256_h(const pq5_ec_key *key, pq5_bytes input, const uint8_t *h)
+{
+    pq5_p256_transcript transcript;
+    uint8_t expected[65];
+    bool found = pq5_p256_transcript_begin(&transcript, key, input) &&
+                 EC_POINT_point2oct(key->group, transcript.h, POINT_CONVERSION_UNCOMPRESSED,
+                                    expected, sizeof expected, NULL);
+    pq5_p256_transcript_end(&transcript);
+    return found && memcmp(h, expected, sizeof expected) == 0;
+}
+
+static bool is_ed25519_h(pq5_bytes key, pq5_bytes input, const uint8_t *h)
+{
+    pq5_sodium_point expected;
+    return pq5_ecvrf_ed25519_encode((const pq5_sodium_point *)key.data, input, &expected) &&
+           memcmp(h, &expected, sizeof expected) == 0;
+}
+
+START_TEST(hashing_to_the_curve_matches_the_libraries)
+{
+    const pq5_vrf *vrf = pq5_vrf_by_algorithm((uint8_t)_i);
+    pq5_prover *prover = pq5_prover_generate(vrf, 0);
+    pq5_bytes key = pq5_prover_public_key(prover);
+    void *ours, *theirs;
+    ck_assert_int_eq(vrf->own_backend->key.prepare(NULL, key, &ours), PQ5_VERIFY_VALID);
+    ck_assert_int_eq(vrf->backend->key.prepare(NULL, key, &theirs), PQ5_VERIFY_VALID);
+    for (size_t i = 0, cases = differential_cases(4000) / 2; i < cases; i++) {
+        uint8_t text[255], h[65];
+        pq5_bytes input = {text, seeded_below(sizeof text + 1)};
+        seeded_fill(text, input.size);
+        if (!vrf->own_backend->hash_to_curve(ours, input, h) ||
+            !(vrf == P256 ? is_p256_h(theirs, input, h) : is_ed25519_h(key, input, h)))
+            ck_abort_msg("case %zu", i);
+    }
+    vrf->own_backend->key.free(ours);
+    vrf->backend->key.free(theirs);
+    pq5_prover_free(prover);
 }
 
 /* With 2052 bits, the modulus can be added to any proof, and many proofs begin with a zero. */
@@ -275,6 +304,8 @@ Suite *pq5_test_suite(void)
     tcase_add_test(tests, rows_are_found_by_number_and_name);
     tcase_add_loop_test(tests, a_proof_holds_for_one_name_and_at_one_length, 1, PQ5_VRF_COUNT + 1);
     tcase_add_loop_test(tests, proofs_are_those_of_the_library_alone, 1, 3);
+    if (P256->own_backend)
+        tcase_add_loop_test(tests, hashing_to_the_curve_matches_the_libraries, 1, 3);
     tcase_add_test(tests, an_rsa_proof_has_one_spelling);
     tcase_add_test(tests, an_rsa_modulus_is_odd_and_has_2048_to_4096_bits);
     tcase_add_test(tests, an_rsa_exponent_is_odd_and_bounded);
