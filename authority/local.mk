@@ -7,8 +7,8 @@ libpq5authority_a_SOURCES = \
 	authority/base/output_file.c authority/base/parallel.c authority/base/report.c \
 	authority/base/text.c \
 	authority/chain/chain.c authority/chain/plan.c \
-	authority/keys/algorithms.c authority/keys/key.c authority/keys/paths.c \
-	authority/keys/private_file.c \
+	authority/keys/algorithms.c authority/keys/bind_format.c authority/keys/key.c \
+	authority/keys/paths.c authority/keys/private_file.c \
 	authority/net/query.c authority/net/responder.c \
 	authority/serve/answer.c authority/serve/denial.c authority/serve/nsec5_keys.c \
 	authority/serve/response.c authority/serve/served_zone.c authority/serve/zone_responder.c \

@@ -2,6 +2,7 @@
 libpq5_a_SOURCES += \
 	crypto/digest.c crypto/key_cache.c crypto/key_store.c crypto/scheme.c \
 	crypto/table_ledger.c crypto/vrf.c \
+	crypto/catalogue/catalogue.c crypto/catalogue/openssl.c crypto/catalogue/oqs.c \
 	crypto/library/ec_key.c crypto/library/ecdsa.c crypto/library/ecvrf.c \
 	crypto/library/ecvrf_ed25519.c crypto/library/ecvrf_p256.c crypto/library/openssl.c \
 	crypto/library/oqs.c crypto/library/raw_key.c crypto/library/shake.c crypto/library/sodium.c \
@@ -31,6 +32,8 @@ pq5_speed_LDADD = $(SIGN_LIBS)
 dist_man_MANS += crypto/speed/pq5-speed.1
 
 CRYPTO_TEST_SUPPORT = tests/unit/support/acvp.c tests/unit/support/crypto_support.c
+check_PROGRAMS += tests/unit/crypto/test_catalogue
+tests_unit_crypto_test_catalogue_SOURCES = tests/unit/crypto/test_catalogue.c $(CRYPTO_TEST_SUPPORT)
 check_PROGRAMS += tests/unit/crypto/test_key_cache
 tests_unit_crypto_test_key_cache_SOURCES = tests/unit/crypto/test_key_cache.c $(CRYPTO_TEST_SUPPORT)
 check_PROGRAMS += tests/unit/crypto/test_key_memory

@@ -1,10 +1,15 @@
 #include "crypto/scheme.h"
 
 #include "crypto/backend_choice.h"
+#include "crypto/catalogue/catalogue.h"
 #include "crypto/key_lease.h"
 #include "crypto/library/backends.h"
 #include "crypto/own_arithmetic.h"
 
+#include <openssl/opensslv.h>
+#include <oqs/oqsconfig.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <strings.h>
 
 /* clang-format off */
@@ -13,6 +18,12 @@
 /* As wide as stock Unbound: any RFC 3110 key, and OpenSSL's largest modulus. */
 #define RSA_KEY {3, 65535}
 #define RSA_SIGNATURE {1, 2048}
+
+#if defined(OQS_ENABLE_SIG_slh_dsa_pure_sha2_128s) && !OPENSSL_VERSION_PREREQ(3, 5)
+#define SLHDSA &pq5_oqs_backend, "SLH_DSA_PURE_SHA2_128S"
+#else
+#define SLHDSA &pq5_openssl_backend, "SLH-DSA-SHA2-128s"
+#endif
 
 static const pq5_scheme schemes[] = {
     /* name, key size, signature size, post-quantum, back end, its parameter, our own back end */
@@ -46,34 +57,79 @@ static const pq5_scheme schemes[] = {
      "SPHINCS+-SHA2-128f-simple", PQ5_OWN_SPHINCS},
     {"sphincs-sha2-192s", EXACTLY(48), EXACTLY(16224), true, &pq5_oqs_backend,
      "SPHINCS+-SHA2-192s-simple", NULL},
-    {"slhdsa-sha2-128s", EXACTLY(32), EXACTLY(7856), true, &pq5_openssl_backend,
-     "SLH-DSA-SHA2-128s", NULL},
+    {"slhdsa-sha2-128s", EXACTLY(32), EXACTLY(7856), true, SLHDSA, NULL},
 };
 /* clang-format on */
 
-_Static_assert(PQ5_COUNT_OF(schemes) <= PQ5_MAX_SCHEMES, "raise PQ5_MAX_SCHEMES");
+#define BUILT_IN PQ5_COUNT_OF(schemes)
+
+/* An entry is complete before it is counted, so readers need no lock. */
+static pq5_catalogue_entry added[PQ5_MAX_SCHEMES - BUILT_IN];
+static atomic_size_t added_count;
 
 size_t pq5_scheme_count(void)
 {
-    return PQ5_COUNT_OF(schemes);
+    return BUILT_IN + added_count;
 }
 
 const pq5_scheme *pq5_scheme_at(size_t index)
 {
-    return index < PQ5_COUNT_OF(schemes) ? &schemes[index] : NULL;
+    if (index < BUILT_IN)
+        return &schemes[index];
+    return index < pq5_scheme_count() ? &added[index - BUILT_IN].row : NULL;
 }
 
 size_t pq5_scheme_index(const pq5_scheme *scheme)
 {
-    return (size_t)(scheme - schemes);
+    if (pq5_scheme_is_built_in(scheme))
+        return (size_t)(scheme - schemes);
+    return BUILT_IN + (size_t)((const pq5_catalogue_entry *)scheme - added);
 }
 
 const pq5_scheme *pq5_scheme_by_name(const char *name)
 {
-    for (size_t i = 0; i < PQ5_COUNT_OF(schemes); i++)
+    for (size_t i = 0; i < BUILT_IN; i++)
         if (strcasecmp(schemes[i].name, name) == 0)
             return &schemes[i];
     return NULL;
+}
+
+static const pq5_scheme *added_by_name(const char *name)
+{
+    for (size_t i = 0; i < added_count; i++)
+        if (strcasecmp(added[i].name, name) == 0)
+            return &added[i].row;
+    return NULL;
+}
+
+static const char *add(const char *name, const pq5_scheme **scheme)
+{
+    if (added_count == PQ5_COUNT_OF(added))
+        return "this process has named too many of the libraries' schemes";
+    pq5_catalogue_entry *entry = &added[added_count];
+    const char *problem = pq5_catalogue_describe(name, entry);
+    /* OpenSSL has several names for a scheme. */
+    if (!problem && !(*scheme = added_by_name(entry->name))) {
+        *scheme = &entry->row;
+        added_count++;
+    }
+    return problem;
+}
+
+const char *pq5_scheme_find(const char *name, const pq5_scheme **scheme)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    if ((*scheme = pq5_scheme_by_name(name)) || (*scheme = added_by_name(name)))
+        return NULL;
+    pthread_mutex_lock(&lock);
+    const char *problem = add(name, scheme);
+    pthread_mutex_unlock(&lock);
+    return problem;
+}
+
+bool pq5_scheme_equal(const pq5_scheme *a, const pq5_scheme *b)
+{
+    return a && b && strcasecmp(a->parameter, b->parameter) == 0;
 }
 
 /* The library decides even where our own arithmetic verifies, so that its policy holds. */

@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <strings.h>
 
+/* Of the root's reply with one DNSKEY and one RRSIG: header, question, OPT, and the two records. */
+#define KEY_REPLY_OVERHEAD (12 + 5 + 11 + (11 + 4) + (11 + 19))
+
 typedef struct {
     uint8_t number;
     const char *name;
@@ -48,11 +51,15 @@ static const numbered_name nsec5_alias_rows[] = {
     {183, "mldsa44"},   {184, "falcon512"},
 };
 
+/* A scheme's first number is its usual one. Zones are signed with the others, which trouble BIND.
+ */
 static const numbered_name pq5_rows[] = {
-    {160, "falcon512"},         {161, "falcon1024"},        {162, "dilithium2"},
-    {163, "dilithium3"},        {164, "dilithium5"},        {165, "mldsa65"},
     {166, "mldsa87"},           {167, "sphincs-sha2-128s"}, {168, "sphincs-sha2-128f"},
-    {169, "sphincs-sha2-192s"}, {170, "slhdsa-sha2-128s"},
+    {169, "sphincs-sha2-192s"}, {170, "slhdsa-sha2-128s"},  {171, "falcon512"},
+    {172, "falcon1024"},        {173, "dilithium2"},        {174, "dilithium3"},
+    {175, "dilithium5"},        {176, "mldsa65"},           {160, "falcon512"},
+    {161, "falcon1024"},        {162, "dilithium2"},        {163, "dilithium3"},
+    {164, "dilithium5"},        {165, "mldsa65"},
 };
 
 static const numbered_name oqs_bind_rows[] = {
@@ -110,6 +117,28 @@ uint8_t pq5_algorithm_usual_number(const pq5_scheme *scheme)
 {
     uint8_t assigned = number_of(scheme->name, iana_rows, PQ5_COUNT_OF(iana_rows));
     return assigned ? assigned : number_of(scheme->name, pq5_rows, PQ5_COUNT_OF(pq5_rows));
+}
+
+bool pq5_algorithm_troubles_bind(uint8_t number)
+{
+    return number == 157 || (number >= 160 && number <= 165);
+}
+
+bool pq5_algorithm_fits_message(const pq5_scheme *scheme)
+{
+    return KEY_REPLY_OVERHEAD + scheme->key_size.min + scheme->signature_size.min <= UINT16_MAX;
+}
+
+const char *pq5_algorithm_parse_scheme(const char *text, const pq5_scheme **scheme)
+{
+    const char *problem = pq5_scheme_find(text, scheme);
+    if (problem)
+        return problem;
+    if (!pq5_scheme_available(*scheme))
+        return "the linked libraries lack this scheme";
+    if (!pq5_algorithm_fits_message(*scheme))
+        return "too large: its key and one signature cannot fit a DNS message (65535 bytes)";
+    return NULL;
 }
 
 const char *pq5_algorithm_mnemonic(uint8_t number)

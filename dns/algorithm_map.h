@@ -15,8 +15,17 @@ void pq5_algorithm_map_add_nsec5_aliases(pq5_algorithm_map *map);
 /* False if there is no such preset. Rows may name schemes that this build lacks. */
 bool pq5_algorithm_map_add_preset(pq5_algorithm_map *map, const char *preset);
 
-/* IANA's number for the scheme, else its number in the preset "pq5". */
+/* IANA's number for the scheme, else its number in the preset "pq5", else zero. */
 uint8_t pq5_algorithm_usual_number(const pq5_scheme *scheme);
+
+/* BIND takes these for its TSIG algorithms, and gives SERVFAIL for a zone that uses one. */
+bool pq5_algorithm_troubles_bind(uint8_t number);
+
+/* Whether a signed DNSKEY set can be sent at all. */
+bool pq5_algorithm_fits_message(const pq5_scheme *scheme);
+
+/* Reads the name of a scheme that this build can use for DNSSEC. Gives NULL, or why it cannot. */
+PQ5_MUST_USE const char *pq5_algorithm_parse_scheme(const char *text, const pq5_scheme **scheme);
 
 /* NULL if IANA has not assigned the number. */
 const char *pq5_algorithm_mnemonic(uint8_t number);

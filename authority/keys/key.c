@@ -89,12 +89,14 @@ static bool write_file(const pq5_key *key, const char *base, size_t file)
     if (file == DS_FILE)
         record = pq5_record_of(pq5_record_owner(&record), LDNS_RR_TYPE_DS, record.ttl,
                                pq5_ds_of(&record, LDNS_SHA256, ds));
+    bool ok = true;
     if (file == PRIVATE_FILE)
-        pq5_private_file_print(&content, key);
+        ok = pq5_private_file_print(&content, key);
     else
         pq5_record_print(&content, &record, PQ5_SYNTAX_NAMED);
     char *path = file_path(base, file);
-    bool ok = pq5_create_file(path, pq5_buffer_bytes(&content), file == PRIVATE_FILE ? 0600 : 0644);
+    ok =
+        ok && pq5_create_file(path, pq5_buffer_bytes(&content), file == PRIVATE_FILE ? 0600 : 0644);
     free(path);
     pq5_buffer_free_secret(&content);
     return ok;

@@ -5,6 +5,7 @@
 #include "authority/keys/key.h"
 #include "authority/keys/paths.h"
 #include "authority/sk/keygen.h"
+#include "crypto/catalogue/catalogue.h"
 
 #define DEFAULT_RSA_BITS 2048
 #define MIN_RSA_BITS 1024
@@ -25,13 +26,14 @@ static const pq5_command command = {
             "       pq5-keygen --nsec5 p256|ed25519|rsa [OPTION]... ZONE\n" PQ5_SK_KEYGEN_USAGE
             "Make a DNSSEC or NSEC5 key. Writes BASE.key and BASE.private, and prints BASE.\n\n"
             "  -a, --algorithm SCHEME     a scheme's name, an algorithm number or a mnemonic;\n"
+            "                             oqs:NAME or openssl:NAME, with --number;\n"
             "                             180 to 184 are the numbers for NSEC5 zones\n"
             "  -k, --ksk                  make a key-signing key, and write BASE.ds too\n"
             "      --number NUMBER        give the key this algorithm number instead\n"
             "      --nsec5 VRF            make an NSEC5 key\n"
             "  -b, --bits BITS            size of an RSA key (default 2048)\n"
             "  -d, --directory DIR        write the files there\n"
-            "      --list                 list the algorithm numbers and their schemes\n",
+            "      --list                 list the schemes, with their numbers and sizes\n",
     .short_options = "a:kb:d:hV",
     .long_options = (const struct option[]){{"algorithm", required_argument, NULL, 'a'},
                                             {"ksk", no_argument, NULL, 'k'},
@@ -53,17 +55,44 @@ typedef struct {
     const char *directory;
 } key_request;
 
+static void print_sizes(pq5_size_range range)
+{
+    char *text = range.min == range.max ? pq5_format("%zu", range.min)
+                                        : pq5_format("%zu-%zu", range.min, range.max);
+    printf(" %9s", text);
+    free(text);
+}
+
+static void print_scheme(const char *number, const pq5_scheme *scheme, const char *remark)
+{
+    printf("%3s %-32s", number, scheme->name);
+    print_sizes(scheme->key_size);
+    print_sizes(scheme->signature_size);
+    printf("  %s%s%s\n", scheme->post_quantum ? "post-quantum" : "classical", remark,
+           pq5_scheme_available(scheme) ? "" : " (unavailable)");
+}
+
+static void print_library_scheme(const pq5_scheme *scheme)
+{
+    if (pq5_algorithm_fits_message(scheme))
+        print_scheme("-", scheme, "");
+}
+
 static _Noreturn void list_algorithms(void)
 {
     pq5_algorithm_map known;
     pq5_algorithms_known(&known);
-    for (unsigned number = 0; number <= UINT8_MAX; number++) {
-        const pq5_scheme *scheme = known.schemes[number];
-        if (scheme)
-            printf("%3u %s%s%s\n", number, scheme->name,
-                   pq5_algorithm_is_nsec5_alias((uint8_t)number) ? " (NSEC5 alias)" : "",
-                   pq5_scheme_available(scheme) ? "" : " (unavailable)");
+    printf("%3s %-32s %9s %9s\n", "no.", "scheme", "key", "signature");
+    for (uint8_t number = 1; number != 0; number++) {
+        char digits[sizeof "255"];
+        snprintf(digits, sizeof digits, "%u", number);
+        const char *remark = pq5_algorithm_troubles_bind(number) ? " (BIND fails it)" : "";
+        if (pq5_algorithm_is_nsec5_alias(number))
+            remark = " (NSEC5 alias)";
+        if (known.schemes[number])
+            print_scheme(digits, known.schemes[number], remark);
     }
+    pq5_catalogue_list(print_library_scheme);
     exit(PQ5_EXIT_OK);
 }
 
@@ -72,12 +101,26 @@ static void choose_scheme(key_request *request, const char *text)
     pq5_algorithm_map known;
     pq5_algorithms_known(&known);
     request->scheme = pq5_scheme_by_name(text);
+    const char *problem =
+        strchr(text, ':') ? pq5_algorithm_parse_scheme(text, &request->scheme) : NULL;
+    if (problem)
+        pq5_usage_error("%s: %s", text, problem);
     if (request->scheme)
         request->number = pq5_algorithm_usual_number(request->scheme);
     else if (pq5_algorithm_parse_number(text, &request->number))
         request->scheme = known.schemes[request->number];
     if (!request->scheme)
         pq5_usage_error("unknown algorithm '%s'; --list shows the known ones", text);
+}
+
+/* On a number that already means the scheme, the key is an ordinary one, which any build reads. */
+static void choose_number(key_request *request)
+{
+    pq5_algorithm_map known;
+    pq5_algorithms_known(&known);
+    request->number = request->chosen_number;
+    if (pq5_scheme_equal(known.schemes[request->number], request->scheme))
+        request->scheme = known.schemes[request->number];
 }
 
 static void take_option(key_request *request, int option)
@@ -126,7 +169,7 @@ static key_request parse_arguments(int argc, char **argv)
         pq5_usage_error("the name of an NSEC5 zone has at most %d octets; this one has %u",
                         PQ5_NSEC5_MAX_ZONE_SIZE, request.zone.size);
     if (request.chosen_number)
-        request.number = request.chosen_number;
+        choose_number(&request);
     if (request.scheme && request.number == 0)
         pq5_usage_error("%s has no algorithm number; give one with --number", request.scheme->name);
     return request;

@@ -2,12 +2,12 @@
 
 #include "authority/base/memory.h"
 #include "authority/base/text.h"
+#include "authority/keys/bind_format.h"
 #include "authority/zone/rrsig.h"
 #include "authority/zonefile/lexer.h"
 #include "dns/algorithm_map.h"
 
 #include <errno.h>
-#include <openssl/x509.h>
 #include <strings.h>
 
 #define FORMAT_VERSION "pq5-1"
@@ -20,8 +20,10 @@ typedef struct {
     size_t count;
 } key_fields;
 
-void pq5_private_file_print(pq5_buffer *out, const pq5_key *key)
+bool pq5_private_file_print(pq5_buffer *out, const pq5_key *key)
 {
+    if (pq5_bind_format_holds(key))
+        return pq5_bind_format_print(out, key) || pq5_fail("cannot encode the private key");
     pq5_buffer_add_text(out, "Private-key-format: " FORMAT_VERSION "\n");
     pq5_buffer_add_text(out, key->signer ? "Scheme: " : "VRF: ");
     pq5_buffer_add_text(out, key->signer ? key->scheme->name : key->vrf->name);
@@ -29,6 +31,7 @@ void pq5_private_file_print(pq5_buffer *out, const pq5_key *key)
     pq5_print_base64(out, key->signer ? pq5_signer_secret_key(key->signer)
                                       : pq5_prover_secret_key(key->prover));
     pq5_buffer_add_u8(out, '\n');
+    return true;
 }
 
 static bool read_fields(key_fields *fields)
@@ -57,6 +60,12 @@ static const char *field(key_fields *fields, const char *name)
     return "";
 }
 
+static bool decode_secret(key_fields *fields, pq5_buffer *secret)
+{
+    return pq5_parse_base64(field(fields, "PrivateKey:"), secret) ||
+           pq5_fail_at(fields->place, "PrivateKey is missing or not base64");
+}
+
 static bool decode_own(key_fields *fields, pq5_key *key, pq5_buffer *secret)
 {
     if (key->type == PQ5_TYPE_NSEC5KEY) {
@@ -64,46 +73,37 @@ static bool decode_own(key_fields *fields, pq5_key *key, pq5_buffer *secret)
         if (!key->vrf)
             return pq5_fail_at(fields->place, "unknown VRF '%.40s'", field(fields, "VRF:"));
     } else {
-        key->scheme = pq5_scheme_by_name(field(fields, "Scheme:"));
-        if (!key->scheme || !pq5_scheme_available(key->scheme))
-            return pq5_fail_at(fields->place, "this build has no scheme '%.40s'",
-                               field(fields, "Scheme:"));
+        const char *name = field(fields, "Scheme:");
+        const char *problem = pq5_algorithm_parse_scheme(name, &key->scheme);
+        if (problem)
+            return pq5_fail_at(fields->place, "this build has no scheme '%.60s': %s", name,
+                               problem);
     }
-    return pq5_parse_base64(field(fields, "PrivateKey:"), secret) ||
-           pq5_fail_at(fields->place, "PrivateKey is missing or not base64");
+    return decode_secret(fields, secret);
 }
 
 /* ldns gets a clean copy, since it knows neither CRLF nor comments. */
-static ldns_key *read_with_ldns(key_fields *fields)
+static bool decode_classical(key_fields *fields, pq5_buffer *secret)
 {
     pq5_buffer text = {0};
     for (size_t i = 0; i < fields->count; i++) {
         pq5_buffer_add(&text, pq5_buffer_bytes(&fields->names[i]));
         pq5_buffer_add_u8(&text, ' ');
         pq5_buffer_add(&text, pq5_buffer_bytes(&fields->values[i]));
-        /* It matches the algorithm's number together with the space after it. */
         bool is_algorithm = strcmp(pq5_buffer_text(&fields->names[i]), "Algorithm:") == 0;
         pq5_buffer_add_text(&text, is_algorithm ? " \n" : "\n");
     }
-    FILE *stream = pq5_allocated(fmemopen(text.data, text.size, "r"));
-    ldns_key *key = NULL;
-    if (ldns_key_new_frm_fp(&key, stream) != LDNS_STATUS_OK)
-        key = NULL;
-    fclose(stream);
+    bool ok = pq5_bind_format_to_pkcs8(pq5_buffer_bytes(&text), secret);
     pq5_buffer_free_secret(&text);
-    return key;
+    return ok || pq5_fail_at(fields->place, "the private key is incomplete or damaged");
 }
 
-static bool write_pkcs8(pq5_buffer *out, const EVP_PKEY *key)
+static bool decode_seed(key_fields *fields, pq5_buffer *secret)
 {
-    PKCS8_PRIV_KEY_INFO *info = key ? EVP_PKEY2PKCS8(key) : NULL;
-    int size = info ? i2d_PKCS8_PRIV_KEY_INFO(info, NULL) : 0;
-    if (size > 0) {
-        uint8_t *der = pq5_buffer_extend(out, (size_t)size);
-        size = i2d_PKCS8_PRIV_KEY_INFO(info, &der);
-    }
-    PKCS8_PRIV_KEY_INFO_free(info);
-    return size > 0;
+    return decode_secret(fields, secret) &&
+           (secret->size == PQ5_MLDSA_SEED_SIZE ||
+            pq5_fail_at(fields->place, "PrivateKey has %zu bytes, but an ML-DSA seed has %d",
+                        secret->size, PQ5_MLDSA_SEED_SIZE));
 }
 
 static bool decode_bind(key_fields *fields, pq5_key *key, pq5_buffer *secret)
@@ -114,14 +114,13 @@ static bool decode_bind(key_fields *fields, pq5_key *key, pq5_buffer *secret)
     if (key->type == LDNS_RR_TYPE_DNSKEY &&
         pq5_algorithm_parse_number(field(fields, "Algorithm:"), &number))
         key->scheme = iana.schemes[number];
-    if (!key->scheme || key->scheme->post_quantum)
-        return pq5_fail_at(fields->place,
-                           "BIND's format is read for RSA, ECDSA and EdDSA signing keys only");
-    ldns_key *parsed = read_with_ldns(fields);
-    bool ok = parsed && write_pkcs8(secret, ldns_key_evp_key(parsed));
-    if (parsed)
-        ldns_key_deep_free(parsed);
-    return ok || pq5_fail_at(fields->place, "the private key is incomplete or damaged");
+    if (!key->scheme)
+        return pq5_fail_at(fields->place, "BIND's format is read for RSA, ECDSA, EdDSA and "
+                                          "ML-DSA-44 signing keys only");
+    if (!pq5_scheme_available(key->scheme))
+        return pq5_fail_at(fields->place, "this build has no scheme '%s'", key->scheme->name);
+    return key->scheme->post_quantum ? decode_seed(fields, secret)
+                                     : decode_classical(fields, secret);
 }
 
 static bool decode(key_fields *fields, pq5_key *key, pq5_buffer *secret)

@@ -31,7 +31,8 @@ static bool load_signing_key(pq5_sign_job *job, pq5_job_key *key)
     if (!pq5_dnskey_is_zone_key(&dnskey))
         return pq5_fail("%s is not a zone key: its flags or protocol are wrong", key->base);
     for (const pq5_job_key *other = job->signing.items; other < key; other++) {
-        if (dnskey_of(other).algorithm == dnskey.algorithm && other->key.scheme != key->key.scheme)
+        if (dnskey_of(other).algorithm == dnskey.algorithm &&
+            !pq5_scheme_equal(other->key.scheme, key->key.scheme))
             return pq5_fail("%s and %s give algorithm %u to different schemes", other->base,
                             key->base, dnskey.algorithm);
     }
@@ -80,6 +81,10 @@ static void warn_about_numbers(const pq5_sign_job *job)
         if (warned[number])
             continue;
         warned[number] = true;
+        if (pq5_algorithm_troubles_bind(number))
+            pq5_warn("BIND resolvers give SERVFAIL for a zone on algorithm %u; new keys get "
+                     "numbers that they find insecure",
+                     number);
         if (job->chain.type == PQ5_TYPE_NSEC5 && !alias)
             pq5_warn("algorithm %u is not an NSEC5 alias (180 to 184): resolvers that know it but "
                      "not NSEC5 will find this zone's denials bogus",

@@ -2,6 +2,7 @@
  * unless a digest needs them all. */
 #include "authority/base/parallel.h"
 #include "authority/base/text.h"
+#include "authority/keys/algorithms.h"
 #include "authority/sign/previous.h"
 #include "authority/sign/seal.h"
 #include "authority/zone/zonemd.h"
@@ -233,6 +234,18 @@ static bool write_zone(zone_writer *writer, size_t batch_size)
     return flush(writer);
 }
 
+static bool write_algorithm_comments(const pq5_sign_job *job, pq5_output_file *output)
+{
+    pq5_algorithm_map known;
+    pq5_algorithms_known(&known);
+    pq5_buffer text = {0};
+    for (size_t i = 0; i < job->signing.count; i++)
+        pq5_algorithm_comment_print(&text, &known, &job->signing.items[i].key);
+    bool ok = text.size == 0 || pq5_output_write(output, pq5_buffer_bytes(&text));
+    pq5_buffer_free(&text);
+    return ok;
+}
+
 bool pq5_job_sign_and_write(const pq5_sign_job *job, pq5_output_file *output,
                             pq5_sign_totals *totals)
 {
@@ -244,7 +257,7 @@ bool pq5_job_sign_and_write(const pq5_sign_job *job, pq5_output_file *output,
                           .has_digest = pq5_node_has(job->zone.nodes, LDNS_RR_TYPE_ZONEMD),
                           .lock = PTHREAD_MUTEX_INITIALIZER};
     pq5_seal_start(&writer.seal, job);
-    bool ok = write_zone(&writer, batch_size);
+    bool ok = write_algorithm_comments(job, output) && write_zone(&writer, batch_size);
     pq5_seal_finish(&writer.seal, &writer.pending);
     ok = ok && pq5_output_write(output, pq5_buffer_bytes(&writer.pending));
     for (size_t i = 0; i <= batch_size; i++) {

@@ -45,19 +45,22 @@ typedef struct {
 static void assign_algorithm(pq5_algorithm_map *algorithms, const char *text)
 {
     const char *mark = strchr(text, '=');
-    const pq5_scheme *scheme = mark ? pq5_scheme_by_name(mark + 1) : NULL;
     char *number_text = pq5_format("%.*s", (int)strcspn(text, "="), text);
     uint8_t number;
-    bool ok = scheme && pq5_algorithm_parse_number(number_text, &number);
+    bool ok = mark && pq5_algorithm_parse_number(number_text, &number);
     free(number_text);
-    if (!ok)
-        pq5_usage_error("--algorithm takes NUMBER=SCHEME, such as 251=falcon512, not '%s'", text);
+    const pq5_scheme *scheme = NULL;
+    const char *problem = ok ? pq5_algorithm_parse_scheme(mark + 1, &scheme) : NULL;
+    if (!ok || problem)
+        pq5_usage_error("--algorithm takes NUMBER=SCHEME, such as 251=falcon512, not '%s'%s%s",
+                        text, ok ? ": " : "", ok ? problem : "");
     algorithms->schemes[number] = scheme;
 }
 
 static audit_request parse_arguments(pq5_audit *audit, int argc, char **argv)
 {
     audit_request request = {0};
+    pq5_algorithm_map given = {0};
     for (int option; (option = pq5_next_option(&command, argc, argv)) != -1;) {
         if (option == 'o')
             pq5_name_from_argument(&request.origin, optarg);
@@ -66,7 +69,7 @@ static audit_request parse_arguments(pq5_audit *audit, int argc, char **argv)
         else if (option == 'k')
             request.anchor_file = pq5_path_option("--anchor", request.anchor_file);
         else if (option == 'a')
-            assign_algorithm(&audit->algorithms, optarg);
+            assign_algorithm(&given, optarg);
         else if (option == 'j')
             pq5_set_thread_count(pq5_number_option("--threads", 1, PQ5_MAX_THREADS));
         else if (option == 'q')
@@ -77,6 +80,11 @@ static audit_request parse_arguments(pq5_audit *audit, int argc, char **argv)
     if (argc - optind != 1)
         pq5_usage_error("give one zone file");
     request.zone_file = argv[optind];
+    pq5_algorithm_comments_read(&audit->algorithms, request.zone_file);
+    for (size_t number = 0; number <= UINT8_MAX; number++) {
+        if (given.schemes[number])
+            audit->algorithms.schemes[number] = given.schemes[number];
+    }
     return request;
 }
 

@@ -4,6 +4,8 @@
 
 #include "crypto/scheme.h"
 
+#define PQ5_MLDSA_SEED_SIZE 32
+
 typedef struct pq5_signer pq5_signer;
 
 /* Both give NULL on failure. rsa_bits matters to RSA alone. Loading checks that the halves agree.
@@ -15,7 +17,8 @@ void pq5_signer_free(pq5_signer *signer);
 /* In DNSKEY form. */
 pq5_bytes pq5_signer_public_key(const pq5_signer *signer);
 
-/* PKCS #8 DER for the schemes that OpenSSL provides, else the raw secret key of liboqs. */
+/* PKCS #8 DER for the schemes that OpenSSL provides, the seed for liboqs's ML-DSA, else the raw
+ * secret key of liboqs. That form of an ML-DSA key loads too. */
 pq5_bytes pq5_signer_secret_key(const pq5_signer *signer);
 
 /* Thread-safe. signature holds scheme->signature_size.max bytes. Gives the size, or 0. */

@@ -16,13 +16,17 @@ static pq5_subject subjects[MAX_SUBJECTS];
 static size_t subject_count;
 static unsigned rounds = 9, milliseconds = 10;
 
+static void add_scheme(const pq5_scheme *scheme)
+{
+    pq5_subject *subject = &subjects[subject_count++];
+    subject->scheme = scheme;
+    snprintf(subject->name, sizeof subject->name, "%s", scheme->name);
+}
+
 static void list_subjects(void)
 {
-    for (size_t i = 0; i < pq5_scheme_count(); i++) {
-        pq5_subject *subject = &subjects[subject_count++];
-        subject->scheme = pq5_scheme_at(i);
-        snprintf(subject->name, sizeof subject->name, "%s", subject->scheme->name);
-    }
+    for (size_t i = 0; i < pq5_scheme_count(); i++)
+        add_scheme(pq5_scheme_at(i));
     for (uint8_t algorithm = 1; algorithm <= PQ5_VRF_COUNT; algorithm++) {
         pq5_subject *subject = &subjects[subject_count++];
         subject->vrf = pq5_vrf_by_algorithm(algorithm);
@@ -30,17 +34,27 @@ static void list_subjects(void)
     }
 }
 
+/* Adds a library's scheme when it is first named. */
+static size_t find_subject(const char *name)
+{
+    const pq5_scheme *scheme = NULL;
+    const char *problem = strchr(name, ':') ? pq5_scheme_find(name, &scheme) : NULL;
+    if (problem)
+        errx(EXIT_USAGE, "%s: %s", name, problem);
+    for (size_t i = 0; i < subject_count; i++)
+        if (strcasecmp(subjects[i].name, scheme ? scheme->name : name) == 0)
+            return i;
+    if (!scheme)
+        errx(EXIT_USAGE, "no scheme or VRF is called '%s'; see --help", name);
+    add_scheme(scheme);
+    return subject_count - 1;
+}
+
 static void keep_named_subjects(char *const *names, int count)
 {
     bool named[MAX_SUBJECTS] = {0};
-    for (int n = 0; n < count; n++) {
-        size_t i = 0;
-        while (i < subject_count && strcasecmp(subjects[i].name, names[n]) != 0)
-            i++;
-        if (i == subject_count)
-            errx(EXIT_USAGE, "no scheme or VRF is called '%s'; see --help", names[n]);
-        named[i] = true;
-    }
+    for (int n = 0; n < count; n++)
+        named[find_subject(names[n])] = true;
     size_t kept = 0;
     for (size_t i = 0; i < subject_count; i++)
         if (named[i])
@@ -55,7 +69,8 @@ static void print_help(void)
          "  --rounds N         samples of each operation, interleaved (default 9)\n"
          "  --milliseconds MS  CPU time for one sample (default 10)\n"
          "  --help, --version\n\n"
-         "The names, all of which are measured by default:");
+         "A name is oqs:NAME or openssl:NAME, as pq5-keygen --list shows them, or one of these,\n"
+         "all of which are measured by default:");
     for (size_t i = 0; i < subject_count; i++)
         printf("  %s\n", subjects[i].name);
 }

@@ -12,10 +12,12 @@ static const char *scheme_name(size_t index)
     return index < pq5_scheme_count() ? pq5_scheme_at(index)->name : NULL;
 }
 
+#define BY_SCHEME .label = scheme_name, .max_members = PQ5_MAX_SCHEMES
+
 pq5_counter pq5_algorithm_counters[PQ5_ALGORITHM_COUNTERS] = {
-    [PQ5_SIGNATURES_CHECKED] = {.name = "num.sig.verify", .label = scheme_name},
-    [PQ5_SIGNATURES_FAILED] = {.name = "num.sig.fail", .label = scheme_name},
-    [PQ5_SIGNATURE_TIME] = {.name = "time.sig", .label = scheme_name, .nanoseconds = true},
+    [PQ5_SIGNATURES_CHECKED] = {.name = "num.sig.verify", BY_SCHEME},
+    [PQ5_SIGNATURES_FAILED] = {.name = "num.sig.fail", BY_SCHEME},
+    [PQ5_SIGNATURE_TIME] = {.name = "time.sig", BY_SCHEME, .nanoseconds = true},
     [PQ5_DOWNGRADES_REFUSED] = {.name = "num.downgrade.refused"},
     [PQ5_UNSUPPORTED_ALGORITHMS] = {.name = "num.algorithm.unsupported"},
 };

@@ -7,7 +7,7 @@
 /* Threads take shards in turn. More threads than shards share some, which only costs speed. */
 enum {
     SHARDS = 64,
-    SLOTS = 256,
+    SLOTS = 640,
     CACHE_LINE = 64
 };
 
@@ -37,7 +37,7 @@ static size_t first_slot(pq5_counter *counter)
         pthread_mutex_lock(&lock);
         if (counter->first_slot == 0) {
             counter->first_slot = next_free;
-            next_free += pq5_counter_members(counter);
+            next_free += counter->max_members ? counter->max_members : pq5_counter_members(counter);
             assert(next_free <= SLOTS);
         }
         pthread_mutex_unlock(&lock);

@@ -10,6 +10,7 @@
 typedef struct {
     const char *name;
     const char *(*label)(size_t index); /* NULL past the last member */
+    size_t max_members;                 /* of a family that can grow, else zero */
     bool nanoseconds;                   /* printed as seconds */
     _Atomic size_t first_slot;          /* private; zero until first used */
 } pq5_counter;

@@ -10,7 +10,9 @@ enum {
 };
 
 /* Escaped, a name takes five characters an octet at most, and other text two a character. */
-_Static_assert(2 * 5 * PQ5_DNAME_MAX_SIZE + 2 * (PQ5_TIMING_REASON_SIZE + 5 * MAX_WORD_SIZE) + 400 <
+_Static_assert(2 * 5 * PQ5_DNAME_MAX_SIZE +
+                       2 * (PQ5_TIMING_REASON_SIZE + 4 * MAX_WORD_SIZE + PQ5_SCHEME_NAME_SIZE) +
+                       400 <
                    PQ5_TIMING_LINE_SIZE,
                "the longest record must fit");
 
@@ -62,7 +64,7 @@ static char *put_outcome(char *out, const pq5_timing_record *record)
     out = put_name(PUT_LITERAL(out, ",\"zone\":"), record->zone);
     out = put_text(PUT_LITERAL(out, ",\"verdict\":"), record->verdict, MAX_WORD_SIZE);
     out = put_text(PUT_LITERAL(out, ",\"reason\":"), record->reason, PQ5_TIMING_REASON_SIZE);
-    out = put_text(PUT_LITERAL(out, ",\"algorithm\":"), record->algorithm, MAX_WORD_SIZE);
+    out = put_text(PUT_LITERAL(out, ",\"algorithm\":"), record->algorithm, PQ5_SCHEME_NAME_SIZE);
     return put_text(PUT_LITERAL(out, ",\"denial\":"), record->denial, MAX_WORD_SIZE);
 }
 

@@ -16,10 +16,15 @@ def record_in(base, extension):
 
 class Keygen(ToolTestCase):
     def test_private_files_are_private_and_versioned(self):
-        for base in self.key, self.nsec5_key, self.keygen("-a", "mldsa44"):
+        for base, version in [
+            (self.key, "v1.3"),
+            (self.keygen("-a", "mldsa44"), "v1.3"),
+            (self.nsec5_key, "pq5-1"),
+            (self.keygen("-a", "182"), "pq5-1"),
+        ]:
             private = Path(f"{base}.private")
             self.assertEqual(stat.S_IMODE(private.stat().st_mode), 0o600)
-            self.assertTrue(private.read_text().startswith("Private-key-format: pq5-1\n"))
+            self.assertTrue(private.read_text().startswith(f"Private-key-format: {version}\n"))
 
     def test_name_tag_and_ds_agree_with_dnspython(self):
         key = record_in(self.key, ".key")
@@ -36,7 +41,9 @@ class Keygen(ToolTestCase):
     def test_algorithm_numbers(self):
         for options, number, size in [
             (["-a", "mldsa44"], 18, 1312),
-            (["-a", "falcon512"], 160, 897),
+            (["-a", "falcon512"], 171, 897),
+            (["-a", "mldsa65"], 176, 1952),
+            (["-a", "160"], 160, 897),
             (["-a", "183"], 183, 1312),
             (["-a", "falcon512", "--number", "251"], 251, 897),
             (["-a", "8", "-b", "1024"], 8, 132),
@@ -86,8 +93,8 @@ class KeyFiles(ToolTestCase):
         other = Path(f"{self.keygen('-a', '15')}.private").read_text()
         for edit, message in [
             (lambda text: other, "does not match the public key"),
-            (lambda text: text.replace("pq5-1", "pq5-2"), "Private-key-format is 'pq5-2'"),
-            (lambda text: text[:-10], "not base64"),
+            (lambda text: text.replace("v1.3", "pq5-2"), "Private-key-format is 'pq5-2'"),
+            (lambda text: text.partition("=")[0][:-3], "incomplete or damaged"),
             (lambda text: "", "Private-key-format"),
         ]:
             self.assertFails(self.copy_key(edit), f"copy.private: .*{message}")

@@ -90,6 +90,7 @@ class Schemes(unittest.TestCase):
         ours = [
             *((name, scheme.number) for name, scheme in SCHEMES.items()),
             *NSEC5_ALIASES.items(),
+            *((s.name, s.number + 11) for s in SCHEMES.values() if 160 <= s.number <= 165),
         ]
         theirs = [(name, int(number)) for number, name in re.findall(r"(?m)^(\d+) +(\S+)", banner)]
         self.assertCountEqual(ours, theirs)

@@ -30,7 +30,8 @@ static const struct {
 } presets[] = {
     {"pq5", "160=falcon512 161=falcon1024 162=dilithium2 163=dilithium3 164=dilithium5 165=mldsa65 "
             "166=mldsa87 167=sphincs-sha2-128s 168=sphincs-sha2-128f 169=sphincs-sha2-192s "
-            "170=slhdsa-sha2-128s "},
+            "170=slhdsa-sha2-128s 171=falcon512 172=falcon1024 173=dilithium2 174=dilithium3 "
+            "175=dilithium5 176=mldsa65 "},
     {"OQS-BIND", "17=falcon512 18=dilithium2 19=sphincs-sha2-128s "},
     {"sidn", "251=falcon512 "},
     {"pq", ""},
