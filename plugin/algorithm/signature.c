@@ -6,6 +6,7 @@
 #include "sldns/sbuffer.h"
 #include "validator/core/algorithm_table.h"
 #include "validator/core/meter.h"
+#include "validator/core/wildcard_memo.h"
 
 static const char *scheme_name(size_t index)
 {
@@ -63,10 +64,19 @@ bool pq5_verify_signature(int number, pq5_bytes key, struct sldns_buffer *signed
     }
     pq5_bytes message =
         pq5_bytes_of(sldns_buffer_begin(signed_data), sldns_buffer_limit(signed_data));
+    pq5_lru_key id;
+    bool wildcard = pq5_wildcard_memo_identify(scheme, key, message, signature, &id);
+    if (wildcard && pq5_wildcard_memo_has(&id)) {
+        pq5_meter_valid_signature(scheme);
+        return true;
+    }
+
     uint64_t start = pq5_clock_ns();
     pq5_verify_result result = pq5_scheme_verify(scheme, key, message, signature);
     account(scheme, pq5_clock_ns() - start, result);
     if (result != PQ5_VERIFY_VALID)
         *reason = failure_texts[result];
+    else if (wildcard)
+        pq5_wildcard_memo_add(&id);
     return result == PQ5_VERIFY_VALID;
 }

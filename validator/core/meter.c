@@ -27,6 +27,12 @@ void pq5_meter_signature(const pq5_scheme *scheme, uint64_t ns, pq5_verify_resul
     current_work->sig_checks++;
     current_work->sig_ns += ns;
     if (result == PQ5_VERIFY_VALID)
+        pq5_meter_valid_signature(scheme);
+}
+
+void pq5_meter_valid_signature(const pq5_scheme *scheme)
+{
+    if (current_work)
         current_work->last_valid_scheme = scheme;
 }
 

@@ -31,6 +31,9 @@ void pq5_meter_use(pq5_work *work);
 void pq5_meter_signature(const pq5_scheme *scheme, uint64_t ns, pq5_verify_result result);
 void pq5_meter_vrf(uint64_t ns);
 
+/* A signature was valid, whether computed or remembered. */
+void pq5_meter_valid_signature(const pq5_scheme *scheme);
+
 /* The client's answer, not a DS lookup on the way to it, was judged by its NSEC5 records. */
 void pq5_meter_nsec5_denial(void);
 
