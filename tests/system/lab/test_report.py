@@ -207,7 +207,10 @@ class Capacity(FilesTestCase):
 
 class RealResolver(LabTestCase):
     def test_log_and_samples(self):
-        self.tree.add(Zone("a.", "* A 192.0.2.1", [Key("ed25519")], Nsec3()))
+        counts = (2, 9, 20, 4)
+        names = ["first", *(f"n{n}-{count}" for count in counts for n in range(count))]
+        records = "\n".join(f"{name} A 192.0.2.1" for name in names)
+        self.tree.add(Zone("a.", records, [Key("ed25519")], Nsec3()))
         self.tree.add(Zone("b.", "* A 192.0.2.1", keys=[]))
         log, stats = self.lab.directory / "timing", self.lab.directory / "stats"
         unbound = self.start_unbound(f'val-timing-log: "{log}"')
@@ -215,7 +218,7 @@ class RealResolver(LabTestCase):
         self.assertSecure(unbound.ask("first.a."))
         self.assertInsecure(unbound.ask("first.b."))
         text = unbound.control("stats_noreset")
-        for count in (2, 9, 20, 4):
+        for count in counts:
             for n in range(count):
                 self.assertSecure(unbound.ask(f"n{n}-{count}.a."))
                 self.assertInsecure(unbound.ask(f"n{n}-{count}.b."))
