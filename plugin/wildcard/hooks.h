@@ -29,6 +29,9 @@ bool pq5_expansions_share_wildcard(struct module_qstate *qstate, struct val_qsta
  * NSECs that prove nothing are taken out of the link, so that only NSEC3 is left to Unbound. */
 bool pq5_nsec_proves_denial(struct val_qstate *vq, int classification);
 
+/* Whether an NSEC or NSEC3 type bitmap has anything that would answer ANY. */
+bool pq5_bitmap_has_data(const uint8_t *bitmap, size_t size);
+
 /* For a link that has been judged: unless it is secure, its expansions lose their secure marks. */
 void pq5_distrust_link(const struct val_qstate *vq);
 

@@ -12,6 +12,9 @@
 #include "validator/val_utils.h"
 #include "validator/validator.h"
 
+#define TYPE_NXNAME 128
+#define TYPE_EARLY_NXNAME 65283
+
 /* Bits, because a zone that is changing may have signed both. */
 enum {
     NO_DATA = 1,
@@ -99,4 +102,23 @@ bool pq5_nsec_proves_denial(struct val_qstate *vq, int classification)
                         (proven == NO_NAME ? LDNS_RCODE_NXDOMAIN : LDNS_RCODE_NOERROR));
     link->security = sec_status_secure;
     return true;
+}
+
+/* Compact denial (RFC 9824) sets these bits for names that are empty or absent. */
+static bool is_data(unsigned type)
+{
+    return type != LDNS_RR_TYPE_RRSIG && type != LDNS_RR_TYPE_NSEC && type != TYPE_NXNAME &&
+           type != TYPE_EARLY_NXNAME;
+}
+
+bool pq5_bitmap_has_data(const uint8_t *bitmap, size_t size)
+{
+    for (size_t at = 0; at + 2 < size; at += 2 + bitmap[at + 1]) {
+        const uint8_t *bits = bitmap + at + 2;
+        for (unsigned bit = 0; bit / 8 < bitmap[at + 1] && at + 2 + bit / 8 < size; bit++) {
+            if (bits[bit / 8] & 0x80 >> bit % 8 && is_data(bitmap[at] * 256U + bit))
+                return true;
+        }
+    }
+    return false;
 }

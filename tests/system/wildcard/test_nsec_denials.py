@@ -7,6 +7,7 @@ import dns.rcode
 
 from pq5lab import records
 from pq5lab.signer import Nsec, Nsec3
+from support.forging import signed_by
 from support.policy import CLASSICAL, PolicyTestCase
 
 PLAIN = "qname-minimisation: no\n"
@@ -51,6 +52,19 @@ class Forgeries(PolicyTestCase):
             self.assertSecure(unbound.ask(zone.name("to")), "NOERROR")
             self.assertSecure(unbound.ask(zone.name("off")), "NXDOMAIN")
 
+    def test_any_is_denied_only_where_there_is_no_data(self):
+        text = "www A 192.0.2.1\nleaf.empty A 192.0.2.2\n*.wild A 192.0.2.3"
+        for denial in (Nsec(), Nsec3()):
+            zone = self.zone([CLASSICAL], denial, text=text)
+            zone.hook = lambda x: (
+                x.asks(rdtype="ANY")
+                and x.deny("NOERROR", x.zone.chain().evidence(x.qname, "wild", "*.wild"))
+            )
+            unbound = self.resolver(PLAIN)
+            self.assertSecure(unbound.ask(zone.name("empty"), "ANY"))
+            for name in ("www", "x.wild"):
+                self.assertBogus(unbound.ask(zone.name(name), "ANY"), "proof failed")
+
 
 class Honest(PolicyTestCase):
     def test_an_empty_wildcard_right_after_another_wildcard(self):
@@ -75,3 +89,9 @@ class Honest(PolicyTestCase):
         reply = unbound.ask(name)
         self.assertSecure(reply)
         self.assertEqual(reply.answers(), ["192.0.2.1"])
+
+    def test_a_compact_denial_of_any(self):
+        zone = self.zone([CLASSICAL])
+        nsec = signed_by(zone, "nx NSEC \\000.nx RRSIG NSEC TYPE128")
+        zone.hook = lambda x: x.asks("nx") and x.deny("NOERROR", nsec)
+        self.assertSecure(self.resolver(PLAIN).ask(zone.name("nx"), "ANY"))
