@@ -10,8 +10,11 @@ libpq5authority_a_SOURCES = \
 	authority/keys/algorithms.c authority/keys/bind_format.c authority/keys/key.c \
 	authority/keys/paths.c authority/keys/private_file.c \
 	authority/net/query.c authority/net/responder.c \
-	authority/serve/answer.c authority/serve/denial.c authority/serve/nsec5_keys.c \
-	authority/serve/response.c authority/serve/served_zone.c authority/serve/zone_responder.c \
+	authority/secondary/exchange.c authority/secondary/follower.c authority/secondary/key_file.c \
+	authority/secondary/responder.c authority/secondary/transfer.c authority/secondary/tsig.c \
+	authority/serve/answer.c authority/serve/denial.c authority/serve/flaws.c \
+	authority/serve/nsec5_keys.c authority/serve/response.c authority/serve/served_zone.c \
+	authority/serve/zone_responder.c \
 	authority/zone/bitmap.c authority/zone/field.c authority/zone/index.c authority/zone/name.c \
 	authority/zone/rrsig.c authority/zone/rules.c authority/zone/slips.c authority/zone/type.c \
 	authority/zone/zone.c authority/zone/zonemd.c \

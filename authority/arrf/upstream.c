@@ -38,6 +38,8 @@ typedef struct worker_state {
 typedef struct {
     pq5_responder interface;
     struct sockaddr_storage server;
+    const pq5_name *zones;
+    size_t zone_count;
     worker_state workers[];
 } upstream;
 
@@ -70,6 +72,21 @@ static void fail(relay *self)
     free(self);
 }
 
+/* Even without RD, a server that offers us recursion answers from its cache. */
+static bool is_from_cache(pq5_bytes answer)
+{
+    unsigned rcode = LDNS_RCODE_WIRE(answer.data);
+    if (!LDNS_RA_WIRE(answer.data) || LDNS_AA_WIRE(answer.data) ||
+        (rcode != LDNS_RCODE_NOERROR && rcode != LDNS_RCODE_NXDOMAIN))
+        return false;
+    pq5_record_cursor cursor = pq5_records_of(answer);
+    for (pq5_record_view record; pq5_records_next(&cursor, &record);) {
+        if (record.section == PQ5_SECTION_ANSWER || record.type == LDNS_RR_TYPE_SOA)
+            return true;
+    }
+    return rcode == LDNS_RCODE_NXDOMAIN;
+}
+
 /* False, and nothing happens, if the buffer does not hold the answer to our query. */
 static bool accept_answer(relay *self, size_t size)
 {
@@ -82,7 +99,14 @@ static bool accept_answer(relay *self, size_t size)
         return false;
     detach(self, self->request->over_tcp);
     pq5_write_u16(data, self->request->query.id);
-    self->reply.deliver(self->reply.context, answer);
+    if (is_from_cache(answer)) {
+        pq5_reply_empty(self->request, self->reply, 0, LDNS_RCODE_REFUSED);
+    } else {
+        LDNS_RA_CLR(data);
+        pq5_write_u16(data + 2,
+                      pq5_message_flags(answer) | (self->request->query.flags & PQ5_FLAG_RD));
+        self->reply.deliver(self->reply.context, answer);
+    }
     free(self);
     return true;
 }
@@ -117,6 +141,7 @@ static bool start(relay *self, bool may_reuse)
     pq5_packet_put(&query, request->message);
     pq5_write_u16(self->buffer, (uint16_t)query.size);
     pq5_write_u16(query.data, self->id);
+    LDNS_RD_CLR(query.data);
     self->sent = request->over_tcp ? 0 : LENGTH_SIZE;
     self->received = 0;
     self->reused = may_reuse && request->over_tcp && self->worker->idle_count > 0;
@@ -182,19 +207,28 @@ static void on_socket(evutil_socket_t socket, short what, void *context)
         receive_datagram(self);
 }
 
-/* The server sees our address, which it may trust with transfers, updates and notifies. */
-static unsigned refusal_for(const pq5_query *query)
+static bool is_fronted(const upstream *self, const pq5_query *query)
+{
+    for (size_t i = 0; i < self->zone_count; i++) {
+        if (pq5_dname_is_within(query->name, pq5_name_bytes(&self->zones[i])))
+            return query->dns_class == LDNS_RR_CLASS_IN;
+    }
+    return self->zone_count == 0;
+}
+
+/* Updates and notifies count among the errors. */
+static unsigned refusal_for(const upstream *self, const pq5_query *query)
 {
     if (query->error)
         return query->error;
     bool transfer = query->type == LDNS_RR_TYPE_AXFR || query->type == LDNS_RR_TYPE_IXFR;
-    return transfer ? LDNS_RCODE_REFUSED : 0;
+    return transfer || !is_fronted(self, query) ? LDNS_RCODE_REFUSED : 0;
 }
 
 static void respond(pq5_responder *interface, const pq5_request *request, pq5_reply reply)
 {
     worker_state *worker = &((upstream *)interface)->workers[request->worker];
-    unsigned refusal = refusal_for(&request->query);
+    unsigned refusal = refusal_for((upstream *)interface, &request->query);
     relay *self =
         !refusal && worker->relay_count < MAX_RELAYS_PER_WORKER ? malloc(sizeof *self) : NULL;
     if (!self) {
@@ -229,7 +263,8 @@ static void stop_worker(pq5_responder *interface, unsigned index)
         close(worker->idle[--worker->idle_count]);
 }
 
-pq5_responder *pq5_upstream_create(const struct sockaddr_storage *server, unsigned workers)
+pq5_responder *pq5_upstream_create(const struct sockaddr_storage *server, const pq5_name *zones,
+                                   size_t zone_count, unsigned workers)
 {
     upstream *self =
         sodium_init() >= 0 ? calloc(1, sizeof *self + workers * sizeof(worker_state)) : NULL;
@@ -237,6 +272,8 @@ pq5_responder *pq5_upstream_create(const struct sockaddr_storage *server, unsign
         return NULL;
     self->interface = (pq5_responder){.respond = respond, .stop_worker = stop_worker};
     self->server = *server;
+    self->zones = zones;
+    self->zone_count = zone_count;
     for (unsigned i = 0; i < workers; i++)
         self->workers[i].server = &self->server;
     return &self->interface;

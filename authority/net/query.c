@@ -1,8 +1,10 @@
 #include "authority/net/query.h"
 
+#include "authority/zone/type.h"
 #include "dns/edns.h"
 
-#include <ldns/ldns.h>
+#define DO_BIT 0x8000
+#define VERSION_MASK 0xff0000
 
 static bool options_are_well_formed(pq5_bytes options)
 {
@@ -11,41 +13,68 @@ static bool options_are_well_formed(pq5_bytes options)
     return options.size == 0;
 }
 
-/* RFC 6891 section 6.1. */
-static bool read_edns(pq5_bytes message, pq5_query *query)
+/* RFC 6891 section 6.1. Even a faulty OPT record earns one in the reply (section 7). */
+static bool read_edns(const pq5_record_view *opt, pq5_query *query)
 {
-    pq5_edns edns;
-    if (query->has_edns || !pq5_edns_read(message, &edns))
+    if (query->has_edns || opt->section != PQ5_SECTION_ADDITIONAL)
         return false;
     query->has_edns = true;
-    query->udp_size = edns.udp_size;
-    query->dnssec_ok = edns.dnssec_ok;
-    if (edns.version != 0)
+    query->udp_size = opt->dns_class > PQ5_PLAIN_UDP_SIZE ? opt->dns_class : PQ5_PLAIN_UDP_SIZE;
+    query->dnssec_ok = opt->ttl & DO_BIT;
+    if (opt->ttl & VERSION_MASK)
         query->error = PQ5_QUERY_BADVERS;
-    else if (options_are_well_formed(edns.options))
-        query->options = edns.options;
+    else if (options_are_well_formed(opt->rdata))
+        query->options = opt->rdata;
     else
         return false;
     return true;
 }
 
+pq5_record_cursor pq5_records_past_questions(pq5_bytes message)
+{
+    size_t at = PQ5_HEADER_SIZE;
+    for (size_t left = pq5_read_u16(message.data + PQ5_QDCOUNT_OFFSET);
+         left > 0 && at <= message.size; left--) {
+        while (at < message.size && message.data[at] > 0 && message.data[at] < PQ5_POINTER_MARK)
+            at += 1U + message.data[at];
+        at += (at < message.size && message.data[at] > 0 ? 2 : 1) + PQ5_TYPE_AND_CLASS_SIZE;
+    }
+    return (pq5_record_cursor){.message = message, .offset = at, .malformed = at > message.size};
+}
+
 static bool read_sections(pq5_bytes message, pq5_query *query)
 {
     pq5_bytes question = pq5_message_question(message);
-    if (question.size == 0)
-        return false;
-    query->name = pq5_bytes_of(question.data, question.size - 4);
-    query->type = pq5_read_u16(question.data + query->name.size);
-    query->dns_class = pq5_read_u16(question.data + query->name.size + 2);
-
-    pq5_record_cursor cursor = pq5_records_of(message);
+    bool ok = question.size > 0;
+    if (ok) {
+        query->name = pq5_question_name(question);
+        query->type = pq5_read_u16(question.data + query->name.size);
+        query->dns_class = pq5_read_u16(question.data + query->name.size + 2);
+    }
+    pq5_record_cursor cursor = pq5_records_past_questions(message);
     pq5_record_view record;
     for (size_t owner = cursor.offset; pq5_records_next(&cursor, &record); owner = cursor.offset) {
-        if (record.type == PQ5_TYPE_OPT && (record.section != PQ5_SECTION_ADDITIONAL ||
-                                            !read_edns(message, query) || message.data[owner] != 0))
-            return false;
+        if (record.type == PQ5_TYPE_OPT)
+            ok &= read_edns(&record, query) && message.data[owner] == 0;
     }
-    return !cursor.malformed && cursor.offset == message.size;
+    return ok && !cursor.malformed && cursor.offset == message.size;
+}
+
+/* A denial of a meta-type would be a signed statement about data that no zone can hold. */
+static unsigned error_for_type(uint16_t type)
+{
+    switch (type) {
+    case LDNS_RR_TYPE_ANY:
+    case LDNS_RR_TYPE_AXFR:
+    case LDNS_RR_TYPE_IXFR:
+        return 0;
+    case LDNS_RR_TYPE_MAILA:
+    case LDNS_RR_TYPE_MAILB:
+    case LDNS_RR_TYPE_TKEY:
+        return LDNS_RCODE_NOTIMPL;
+    default:
+        return pq5_type_is_data(type) ? 0 : LDNS_RCODE_FORMERR;
+    }
 }
 
 bool pq5_query_parse(pq5_bytes message, pq5_query *query)
@@ -57,6 +86,8 @@ bool pq5_query_parse(pq5_bytes message, pq5_query *query)
                          .udp_size = PQ5_PLAIN_UDP_SIZE};
     if (!read_sections(message, query))
         query->error = LDNS_RCODE_FORMERR;
+    else if (!query->error)
+        query->error = error_for_type(query->type);
     if (query->flags & PQ5_OPCODE_MASK)
         query->error = LDNS_RCODE_NOTIMPL;
     return true;

@@ -24,6 +24,9 @@ typedef struct {
 /* False for what deserves no reply: a response, or less than a header. */
 PQ5_MUST_USE bool pq5_query_parse(pq5_bytes message, pq5_query *query);
 
+/* Like pq5_records_of, for a message with a header and any number of questions. */
+pq5_record_cursor pq5_records_past_questions(pq5_bytes message);
+
 /* The largest reply that may go to this query over UDP. */
 size_t pq5_query_udp_limit(const pq5_query *query);
 

@@ -4,6 +4,7 @@
 
 #include "authority/keys/paths.h"
 #include "authority/net/server.h"
+#include "authority/secondary/follower.h"
 #include "authority/sk/arguments.h"
 
 typedef struct {
@@ -12,6 +13,10 @@ typedef struct {
     size_t zone_count;
     pq5_key_sources keys;
     struct sockaddr_storage upstream;
+    pq5_name *fronted_zones;
+    size_t fronted_count;
+    pq5_secondary_settings *secondaries;
+    size_t secondary_count;
     bool arrf;
     size_t arrf_memory;
     pq5_sk_settings sk;

@@ -3,6 +3,7 @@
 #include "authority/arrf/upstream.h"
 #include "authority/base/memory.h"
 #include "authority/base/parallel.h"
+#include "authority/secondary/responder.h"
 #include "authority/serve/arguments.h"
 #include "authority/serve/zone_responder.h"
 #include "authority/sk/responder.h"
@@ -11,19 +12,19 @@
 
 /* Those in use, from the source of answers outwards. */
 typedef struct {
-    pq5_responder *zones, *upstream, *sk, *arrf;
+    pq5_responder *zones, *upstream, *sk, *arrf, *secondary;
     pq5_responder *outermost;
 } responder_stack;
 
 static bool build_stack(responder_stack *stack, const pq5_serve_arguments *arguments)
 {
     unsigned workers = arguments->server.workers;
-    if (arguments->zone_count > 0)
+    if (arguments->upstream.ss_family == AF_UNSPEC)
         stack->outermost = stack->zones = pq5_zone_responder_create(
             arguments->zone_files, arguments->zone_count, &arguments->keys);
     else
-        stack->outermost = stack->upstream =
-            pq5_allocated(pq5_upstream_create(&arguments->upstream, workers));
+        stack->outermost = stack->upstream = pq5_allocated(pq5_upstream_create(
+            &arguments->upstream, arguments->fronted_zones, arguments->fronted_count, workers));
     if (!stack->outermost)
         return false;
 #ifdef PQ5_SK_DNSSEC
@@ -35,11 +36,16 @@ static bool build_stack(responder_stack *stack, const pq5_serve_arguments *argum
     if (arguments->arrf)
         stack->outermost = stack->arrf = pq5_allocated(
             pq5_arrf_responder_create(stack->outermost, workers, arguments->arrf_memory));
-    return true;
+    if (arguments->secondary_count > 0)
+        stack->outermost = stack->secondary = pq5_secondary_responder_create(
+            stack->outermost, stack->zones, arguments->secondaries, arguments->secondary_count);
+    return stack->outermost != NULL;
 }
 
 static void destroy_stack(const responder_stack *stack)
 {
+    if (stack->secondary)
+        pq5_secondary_responder_destroy(stack->secondary);
     if (stack->arrf)
         pq5_arrf_responder_destroy(stack->arrf);
 #ifdef PQ5_SK_DNSSEC
@@ -71,18 +77,22 @@ static bool serve(const pq5_server_settings *settings, const responder_stack *st
         pq5_inform("listening on %s", address);
         free(address);
     }
-    for (int number; sigwait(signals, &number) == 0 && number != SIGINT && number != SIGTERM;) {
+    bool ok = !stack->secondary || pq5_secondary_responder_start(stack->secondary);
+    for (int number;
+         ok && sigwait(signals, &number) == 0 && number != SIGINT && number != SIGTERM;) {
 #ifdef PQ5_SK_DNSSEC
         if (stack->sk)
             (number == SIGHUP ? pq5_sk_responder_reload : pq5_sk_responder_report)(stack->sk);
 #endif
+        if (stack->secondary && number == SIGHUP)
+            pq5_secondary_responder_refresh(stack->secondary);
         if (stack->zones && number == SIGHUP)
             pq5_zone_responder_reload(stack->zones);
         else if (stack->zones)
             pq5_zone_responder_report(stack->zones);
     }
     pq5_server_stop(server);
-    return true;
+    return ok;
 }
 
 int main(int argc, char **argv)

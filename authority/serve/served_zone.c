@@ -1,8 +1,8 @@
 #include "authority/serve/served_zone.h"
 
 #include "authority/base/parallel.h"
+#include "authority/serve/flaws.h"
 #include "authority/zone/rules.h"
-#include "authority/zonefile/reader.h"
 
 typedef struct {
     pq5_served_zone *served;
@@ -48,6 +48,8 @@ static bool prove_names(pq5_served_zone *served, const pq5_served_zone *previous
     if (!pq5_prover_prove(served->prover, served->zone.apex, &sample))
         return pq5_fail("cannot make proofs for %s", PQ5_NAME_TEXT(served->zone.apex));
     served->proof_size = sample.size;
+    if (!pq5_has_room(served->zone.name_count * (PQ5_VRF_HASH_SIZE + sample.size)))
+        return false;
     served->proofs = pq5_allocate(served->zone.name_count, PQ5_VRF_HASH_SIZE + sample.size);
     bool same_key = previous && previous->prover &&
                     pq5_bytes_equal(pq5_prover_public_key(previous->prover),
@@ -102,42 +104,28 @@ static bool choose_chain(pq5_served_zone *served, const pq5_nsec5_keys *keys, pq
     return true;
 }
 
-static const pq5_node *find_flaw(const pq5_served_zone *served)
+static bool check_whole(pq5_served_zone *served, const pq5_served_zone *previous,
+                        unsigned tolerated)
 {
-    const pq5_chain *chain = &served->chain;
-    if (chain->count == 0 && pq5_node_rrset(served->zone.nodes, LDNS_RR_TYPE_SOA).signature_count)
-        return served->zone.nodes;
-    for (size_t i = 0; i < chain->count; i++) {
-        if (!pq5_chain_leads_on(chain, i, served->zone.apex))
-            return chain->nodes[i];
-    }
-    return NULL;
-}
-
-/* A file that was cut short still parses, but its chain is open. Zones that are broken from the
- * start are served all the same, to test validators with. */
-static bool accept_chain(pq5_served_zone *served, const pq5_served_zone *previous, pq5_place file)
-{
-    served->flaw = find_flaw(served);
-    if (!served->flaw)
-        return true;
-    if (previous && !previous->flaw)
-        return pq5_fail_at(file, "the denial chain is broken at %s; is the file complete?",
-                           PQ5_NAME_TEXT(served->flaw->name));
-    pq5_warn("%s: the denial chain is broken at %s", file.file, PQ5_NAME_TEXT(served->flaw->name));
+    served->flaws = pq5_zone_find_flaws(&served->zone, &served->chain, tolerated);
+    if (served->flaws & ~tolerated)
+        return false;
+    if (previous && previous->chain.count > 0 && served->chain.count == 0)
+        pq5_warn("%s is no longer signed", PQ5_NAME_TEXT(served->zone.apex));
     return true;
 }
 
-pq5_served_zone *pq5_served_zone_load(const char *path, const pq5_nsec5_keys *keys,
-                                      const pq5_served_zone *previous)
+pq5_served_zone *pq5_served_zone_make(pq5_zone *zone, const pq5_nsec5_keys *keys,
+                                      const pq5_served_zone *previous, unsigned tolerated_flaws)
 {
     pq5_served_zone *served = pq5_allocate(1, sizeof *served);
-    pq5_place file = {path, 0};
-    /* A reload gets no origin either: the file must mean what it will at the next start. */
-    if (pq5_zone_load(&served->zone, path, (pq5_bytes){0}) &&
-        (!previous || pq5_zone_check_apex(&served->zone, previous->zone.apex)) &&
-        pq5_zone_check_rules(&served->zone) == 0 && choose_chain(served, keys, file) &&
-        accept_chain(served, previous, file) && (!served->prover || prove_names(served, previous)))
+    served->zone = *zone;
+    *zone = (pq5_zone){0};
+    size_t chain_size = 2 * served->zone.node_count * sizeof(const pq5_node *);
+    if (pq5_zone_check_rules(&served->zone) == 0 && pq5_has_room(chain_size) &&
+        choose_chain(served, keys, (pq5_place){served->zone.files[0], 0}) &&
+        check_whole(served, previous, tolerated_flaws) &&
+        (!served->prover || prove_names(served, previous)))
         return served;
     pq5_served_zone_free(served);
     return NULL;

@@ -7,17 +7,17 @@
 
 typedef struct {
     pq5_zone zone;
-    pq5_chain chain;      /* empty in an unsigned zone */
-    const pq5_node *flaw; /* the first link that does not lead to the next, or NULL */
-    pq5_prover *prover;   /* this and the rest for NSEC5 only */
+    pq5_chain chain;    /* empty in an unsigned zone */
+    unsigned flaws;     /* see flaws.h */
+    pq5_prover *prover; /* this and the rest for NSEC5 only */
     size_t proof_size;
     uint8_t *proofs; /* for each name, its hash and then its proof */
 } pq5_served_zone;
 
-/* Reports a failure and gives NULL. `previous` is NULL or the zone that this one is to replace:
- * it lends its proofs, and sets the bar for the new one. */
-pq5_served_zone *pq5_served_zone_load(const char *path, const pq5_nsec5_keys *keys,
-                                      const pq5_served_zone *previous);
+/* Takes over an indexed zone, whatever the outcome. Reports a failure and gives NULL. `previous` is
+ * NULL or the version that this one is to replace, which lends its proofs. */
+pq5_served_zone *pq5_served_zone_make(pq5_zone *zone, const pq5_nsec5_keys *keys,
+                                      const pq5_served_zone *previous, unsigned tolerated_flaws);
 void pq5_served_zone_free(pq5_served_zone *served);
 
 /* The stored proof of a name that is not occluded, in an NSEC5 zone. */

@@ -12,8 +12,10 @@
 /* The order of the keys does not matter. */
 static void mix_in(uint8_t keys[2 * PQ5_SEAL_KEY_SIZE], const pq5_key *key, pq5_bytes secret)
 {
+    const char *scheme = key->scheme ? key->scheme->name : "";
     const pq5_bytes parts[] = {pq5_bytes_of("pq5 seal 1", strlen("pq5 seal 1")),
-                               pq5_name_bytes(&key->zone), pq5_buffer_bytes(&key->rdata), secret};
+                               pq5_bytes_of(scheme, strlen(scheme) + 1), pq5_name_bytes(&key->zone),
+                               pq5_buffer_bytes(&key->rdata), secret};
     uint8_t share[PQ5_SHA512_SIZE];
     pq5_sha512(parts, PQ5_COUNT_OF(parts), share);
     sodium_add(keys, share, sizeof share);

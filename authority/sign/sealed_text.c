@@ -233,6 +233,7 @@ void pq5_sealed_close(pq5_sealed_text *sealed)
 uint32_t pq5_sealed_serial(const pq5_sealed_text *sealed)
 {
     uint64_t words[SERIAL_WORD + 1];
+    /* No comment before the SOA has a tab. */
     read_numbers(after(sealed->file, '\t', DATA_COLUMN), words, PQ5_COUNT_OF(words));
     return (uint32_t)words[SERIAL_WORD];
 }

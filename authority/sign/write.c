@@ -204,7 +204,7 @@ static bool print_digests(zone_writer *writer, node_lines *lines)
         ok = rdata.size > 0;
     }
     rrset.records = filled.records;
-    ok = ok && print_rrset(writer, lines, zone->nodes, rrset);
+    ok = ok && (rrset.count == 0 || print_rrset(writer, lines, zone->nodes, rrset));
     pq5_zone_free(&filled);
     return ok;
 }
@@ -234,16 +234,12 @@ static bool write_zone(zone_writer *writer, size_t batch_size)
     return flush(writer);
 }
 
-static bool write_algorithm_comments(const pq5_sign_job *job, pq5_output_file *output)
+static void print_algorithm_comments(const pq5_sign_job *job, pq5_buffer *out)
 {
     pq5_algorithm_map known;
     pq5_algorithms_known(&known);
-    pq5_buffer text = {0};
     for (size_t i = 0; i < job->signing.count; i++)
-        pq5_algorithm_comment_print(&text, &known, &job->signing.items[i].key);
-    bool ok = text.size == 0 || pq5_output_write(output, pq5_buffer_bytes(&text));
-    pq5_buffer_free(&text);
-    return ok;
+        pq5_algorithm_comment_print(out, &known, &job->signing.items[i].key);
 }
 
 bool pq5_job_sign_and_write(const pq5_sign_job *job, pq5_output_file *output,
@@ -257,7 +253,8 @@ bool pq5_job_sign_and_write(const pq5_sign_job *job, pq5_output_file *output,
                           .has_digest = pq5_node_has(job->zone.nodes, LDNS_RR_TYPE_ZONEMD),
                           .lock = PTHREAD_MUTEX_INITIALIZER};
     pq5_seal_start(&writer.seal, job);
-    bool ok = write_algorithm_comments(job, output) && write_zone(&writer, batch_size);
+    print_algorithm_comments(job, &writer.pending);
+    bool ok = write_zone(&writer, batch_size);
     pq5_seal_finish(&writer.seal, &writer.pending);
     ok = ok && pq5_output_write(output, pq5_buffer_bytes(&writer.pending));
     for (size_t i = 0; i <= batch_size; i++) {

@@ -248,7 +248,8 @@ static const char *fields_of(const pq5_rdata_parser *parser, uint16_t type)
 {
     if (parser->from_signer && type == LDNS_RR_TYPE_ATMA)
         return "x";
-    if (parser->from_signer && type == LDNS_RR_TYPE_NSAP_PTR)
+    if (parser->from_signer && type == LDNS_RR_TYPE_NSAP_PTR && parser->tokens.count > 0 &&
+        *parser->tokens.next == '"')
         return "s";
     return pq5_type_fields(type);
 }

@@ -37,7 +37,8 @@ typedef struct {
     ttl_source ttl_source;
     unsigned depth;
     uint16_t file;
-    unsigned signer_lines; /* how many of the first two look like those of pq5-signzone */
+    unsigned signer_lines; /* how many of the first three have the columns of pq5-signzone */
+    bool from_signer;
     pq5_entry entry;
 } zone_reader;
 
@@ -148,7 +149,7 @@ static bool generate(zone_reader *reader, const char *range_text)
 static bool include_file(zone_reader *reader, const char *file, const char *origin)
 {
     zone_reader inner = *reader;
-    inner.signer_lines = 0;
+    inner.from_signer = false;
     if (++inner.depth > MAX_INCLUDE_DEPTH)
         return pq5_fail_at(reader->entry.place,
                            "$INCLUDE nests deeper than %d; does a file include itself?",
@@ -260,15 +261,20 @@ static uint32_t choose_ttl(zone_reader *reader, const pq5_record *record, bool h
 }
 
 /* Release 0.1 signed a few spellings otherwise than BIND reads them, and checked less. Its files,
- * like ours, start with the SOA and an RRSIG, and have just a tab after each of four columns. */
-static bool is_from_signer(zone_reader *reader, uint16_t type)
+ * like ours, start with the SOA and its RRSIG, and have just a tab after each of four columns. */
+static bool is_from_signer(zone_reader *reader)
 {
-    static const uint16_t opening[] = {LDNS_RR_TYPE_SOA, LDNS_RR_TYPE_RRSIG};
     bool fits = reader->entry.leading_tabs == TABS_OF_SIGNER && !reader->entry.indented;
-    unsigned line = reader->entry.place.line;
-    if (line <= PQ5_COUNT_OF(opening))
-        reader->signer_lines += fits && type == opening[line - 1];
-    return fits && reader->signer_lines == PQ5_COUNT_OF(opening);
+    const pq5_zone *zone = reader->zone;
+    if (reader->depth == 0 && zone->record_count <= 2) {
+        const pq5_record *first = zone->records;
+        reader->signer_lines += fits && reader->entry.place.line == zone->record_count + 1;
+        reader->from_signer = reader->signer_lines == 3 && first->type == LDNS_RR_TYPE_SOA &&
+                              first[1].type == LDNS_RR_TYPE_RRSIG &&
+                              pq5_record_subject(first + 1) == LDNS_RR_TYPE_SOA &&
+                              first[1].owner == first->owner;
+    }
+    return fits && reader->from_signer;
 }
 
 static bool read_record(zone_reader *reader)
@@ -287,7 +293,7 @@ static bool read_record(zone_reader *reader)
     pq5_rdata_parser *parser = reader->parser;
     parser->tokens = reader->entry.tokens;
     parser->origin = pq5_name_bytes(&reader->origin);
-    parser->from_signer = is_from_signer(reader, record.type);
+    parser->from_signer = is_from_signer(reader);
     if (!pq5_rdata_parse(parser, record.type))
         return pq5_fail_at(reader->entry.place, "bad %s record: %s", PQ5_TYPE_TEXT(record.type),
                            parser->problem);

@@ -10,15 +10,6 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* ldns leaks a few bytes when it refuses some fields, such as a bad IPSECKEY. */
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void);
-const char *__lsan_default_suppressions(void)
-{
-    return "leak:libldns";
-}
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-
 static void require(bool condition)
 {
     if (!condition)
@@ -34,14 +25,6 @@ static bool load(pq5_zone *zone, pq5_bytes text)
     free(path);
     close(file);
     return loaded;
-}
-
-/* The signer prints only its own, whose bitmaps and hashes have just one form. */
-static bool is_link(const pq5_record *record, const void *context)
-{
-    (void)context;
-    return record->type == LDNS_RR_TYPE_NSEC || record->type == LDNS_RR_TYPE_NSEC3 ||
-           record->type == PQ5_TYPE_NSEC5;
 }
 
 static void check_round_trip(const pq5_zone *zone, pq5_syntax syntax)
@@ -91,7 +74,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         require(pq5_zone_check_rules(&zone) <= zone.record_count);
         pq5_zone_warn_of_slips(&zone);
         walk_chain(&zone);
-        pq5_zone_remove(&zone, is_link, NULL);
         check_round_trip(&zone, size % 2 ? PQ5_SYNTAX_GENERIC : PQ5_SYNTAX_NAMED);
     }
     pq5_zone_free(&zone);

@@ -3,10 +3,12 @@
 import os
 import random
 import re
+import resource
 import signal
 import socket
 import struct
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from threading import Event
 
 import dns.flags
@@ -142,6 +144,44 @@ class Reloading(ToolTestCase):
         reload(server)
         self.assertEqual(server.ask(WWW).answers(), ["192.0.2.2"])
 
+    def test_a_file_cut_anywhere_keeps_the_old_zone(self):
+        keys = [self.key, self.keygen("-a", "15"), self.keygen("-a", "15")]
+        caa, glue = 'z CAA 0 issue ""\n', "z NS ns.z\nns.z A 192.0.2.53\n"
+        for ending, options in [
+            (caa, []),
+            (glue, []),
+            (glue, ["--zonemd", "--nsec5", self.nsec5_key]),
+        ]:
+            zone = self.sign(version(1) + ending, *options, keys=keys)
+            server = Pq5Serve(self.lab, ["--nsec5-key", self.nsec5_key, zone])
+            whole = self.sign(version(2) + ending, *options, keys=keys).read_text()
+            ends = [match.end() for match in re.finditer("\n", whole)][:-1]
+            for end in *ends, whole.rindex("==") - 6:
+                zone.write_text(whole[:end])
+                reload(server)
+                self.assertEqual(server.ask(WWW).answers(), ["192.0.2.1"], whole[:end])
+            for serial, text in (2, whole), (3, version(3)):
+                zone.write_text(text)
+                reload(server)
+                self.assertEqual(server.ask(WWW).answers(), [f"192.0.2.{serial}"])
+            self.assertIn("is no longer signed", server.log())
+
+    def test_a_reload_without_memory_keeps_the_old_zone(self):
+        server = Pq5Serve(self.lab, ["-j", "1", self.write(version(1))])
+        status = Path(f"/proc/{server.process.pid}/status").read_text()
+        size = int(re.search(r"VmData:\s*(\d+)", status)[1]) << 10
+        if size > 1 << 36:
+            self.skipTest("a sanitizer has taken over the memory")
+        self.write(version(2) + "$GENERATE 1-200000 a.b$ A 192.0.2.1\n")
+        for spare in 0, 3, 6, 12, 24:
+            resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (size + (spare << 20), -1))
+            reload(server)
+            self.assertRegex(server.log(), "out of memory\n.*keeping serial 1 .*\n.*\n$")
+            self.assertEqual(server.ask(WWW).answers(), ["192.0.2.1"])
+        self.write(version(3))
+        reload(server)
+        self.assertEqual(server.ask(WWW).answers(), ["192.0.2.3"])
+
     def test_proofs_follow_new_names_and_new_keys(self):
         zone = self.sign(version(1), "--nsec5", self.nsec5_key)
         server = Pq5Serve(self.lab, ["--nsec5-key-dir", self.key_folder, zone])
@@ -200,6 +240,26 @@ class Clients(ToolTestCase):
                 link.sendto(wire[: chance.randrange(2 * len(wire))], self.server.endpoint)
         self.server.process.wait_until(self.server._is_ready, "drain its queue")
         self.assertEqual(self.server.ask(WWW).answers(), ["192.0.2.1"])
+
+    def test_formerr_keeps_the_opt_record(self):
+        self.serve()
+        good = query(use_edns=0)
+        question, opt = good[12:-11], good[-11:]
+        for counts, body in [
+            ((0, 0, 0, 1), opt),
+            ((2, 0, 0, 1), question + b"\xc0\x0c\0\1\0\1" + opt),
+            ((1, 1, 0, 1), question + opt + opt),
+            ((1, 0, 0, 1), question + opt + b"more"),
+            ((1, 0, 0, 1), question + opt[:-2] + b"\0\1x"),
+        ]:
+            reply = Client(self.server.endpoint).send(good[:4] + struct.pack("!4H", *counts) + body)
+            self.assertEqual((reply.rcode, reply.message.edns), ("FORMERR", 0), counts)
+
+    def test_meta_types_are_not_denied(self):
+        self.serve()
+        for rcode, numbers in ("FORMERR", (0, 41, 128, 200, 250)), ("NOTIMP", (249, 253, 254)):
+            for number in numbers:
+                self.assertEqual(self.server.ask(WWW, f"TYPE{number}").rcode, rcode, number)
 
     def test_responses_and_scraps_get_no_reply(self):
         self.serve()

@@ -56,9 +56,13 @@ class Previous(Again):
 
     def test_hashes_are_kept(self):
         options = ["--nsec5", self.nsec5_key, "--previous", "old"]
-        self.write(self.sign(HOSTS, *options[:2]).read_text(), "old")
-        done = self.run_tool("pq5-signzone", *options, self.write(HOSTS + "a TXT a\n"), self.key)
-        self.assertIn("kept 101 NSEC5 hashes and made 1", done.stderr)
+        # The second one's file starts with a comment.
+        for key in self.key, self.keygen("-a", "ed25519", "--number", "249"):
+            self.write(self.sign(HOSTS, *options[:2], keys=[key]).read_text(), "old")
+            zone = self.write(HOSTS + "a TXT a\n")
+            done = self.run_tool("pq5-signzone", "--serial", "increment", *options, zone, key)
+            self.assertIn("the serial is 2\n", done.stderr)
+            self.assertIn("kept 101 NSEC5 hashes and made 1", done.stderr)
 
     def test_nothing_wrong_is_kept_from_an_edited_file(self):
         chain = ["--nsec5", self.nsec5_key]
