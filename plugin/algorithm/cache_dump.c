@@ -3,14 +3,16 @@
 #include "plugin/algorithm/cache_dump_hooks.h"
 
 #include "crypto/digest.h"
-#include "plugin/algorithm/feature.h"
+#include "plugin/anchor/hooks.h"
+#include "plugin/downgrade/feature.h"
 #include "util/data/msgreply.h"
 #include "util/data/packed_rrset.h"
+#include "util/module.h"
 #include "validator/core/algorithm_table.h"
 #include "validator/val_secalgo.h"
 
-/* The digit is the version of what is hashed. */
-#define STAMP_PREFIX "pq5v1:"
+/* The digit changes with what is hashed, and whenever an older release's verdicts may be wrong. */
+#define STAMP_PREFIX "pq5v2:"
 
 static char stamp[sizeof STAMP_PREFIX + 2 * sizeof(uint64_t)];
 
@@ -18,11 +20,12 @@ static char stamp[sizeof STAMP_PREFIX + 2 * sizeof(uint64_t)];
 static bool stamp_matched;
 
 /* Of what is in force, not of the options' text: the same file means more with a newer library. */
-static uint64_t policy_digest(const struct config_file *cfg)
+static uint64_t policy_digest(const struct module_env *env)
 {
     const pq5_algorithm_table *table = pq5_algorithms();
-    const uint8_t switches[] = {table->nsec5, pq5_downgrade_hardened(cfg)};
-    pq5_bytes parts[1 + UINT8_MAX] = {pq5_bytes_of(switches, sizeof switches)};
+    const uint64_t settings[] = {table->nsec5, pq5_configured_rule(env->cfg),
+                                 pq5_exemptions_digest(env->cfg), pq5_anchors_digest(env->anchors)};
+    pq5_bytes parts[1 + UINT8_MAX] = {pq5_bytes_of((const uint8_t *)settings, sizeof settings)};
     for (int number = 1; number <= UINT8_MAX; number++) {
         const pq5_scheme *scheme = table->map.schemes[number];
         const char *name = scheme ? scheme->name : "unbound";
@@ -38,9 +41,9 @@ static uint64_t policy_digest(const struct config_file *cfg)
     return prefix;
 }
 
-void pq5_begin_cache_transfer(const struct config_file *cfg)
+void pq5_begin_cache_transfer(const struct module_env *env)
 {
-    snprintf(stamp, sizeof stamp, STAMP_PREFIX "%016llx", (unsigned long long)policy_digest(cfg));
+    snprintf(stamp, sizeof stamp, STAMP_PREFIX "%016llx", (unsigned long long)policy_digest(env));
     stamp_matched = false;
 }
 

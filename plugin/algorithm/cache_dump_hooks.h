@@ -3,12 +3,14 @@
 #ifndef PQ5_PLUGIN_ALGORITHM_CACHE_DUMP_HOOKS_H
 #define PQ5_PLUGIN_ALGORITHM_CACHE_DUMP_HOOKS_H
 
-struct config_file;
+#include "plugin/nsec5/type_names.h"
+
+struct module_env;
 struct packed_rrset_data;
 struct reply_info;
 
 /* Before a dump or a load. */
-void pq5_begin_cache_transfer(const struct config_file *cfg);
+void pq5_begin_cache_transfer(const struct module_env *env);
 
 /* The word that ends each RRset's header line, where stock Unbound ignores it. */
 const char *pq5_dump_stamp(void);

@@ -41,7 +41,6 @@ enum {
     ALGORITHM,
     PRESET,
     NSEC5,
-    HARDEN_DOWNGRADE,
     KEY_CACHE_SIZE
 };
 
@@ -58,20 +57,11 @@ static const pq5_option options[] = {
                 .parse = parse_preset,
                 .parsed_size = sizeof(pq5_algorithm_map)},
     [NSEC5] = {.name = "val-nsec5", .type = PQ5_OPTION_BOOLEAN, .change = PQ5_CHANGE_FLUSHES},
-    [HARDEN_DOWNGRADE] = {.name = "harden-pq-downgrade",
-                          .type = PQ5_OPTION_BOOLEAN,
-                          .change = PQ5_CHANGE_FLUSHES,
-                          .fallback = true},
     [KEY_CACHE_SIZE] = {.name = "val-key-cache-size",
                         .type = PQ5_OPTION_MEMORY,
                         .change = PQ5_CHANGE_LIVE,
                         .fallback = PQ5_KEY_CACHE_DEFAULT_LIMIT},
 };
-
-bool pq5_downgrade_hardened(const struct config_file *cfg)
-{
-    return pq5_option_number(cfg, &options[HARDEN_DOWNGRADE]);
-}
 
 static void build_table(const struct config_file *cfg, pq5_algorithm_table *table)
 {

@@ -3,9 +3,6 @@
 
 #include "plugin/core/feature.h"
 
-/* The option harden-pq-downgrade. */
-bool pq5_downgrade_hardened(const struct config_file *cfg);
-
 /* True in unbound-checkconf. */
 bool pq5_only_checking(void);
 

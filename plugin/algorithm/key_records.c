@@ -106,32 +106,34 @@ pq5_key_name pq5_likely_post_quantum_signer(struct ub_packed_rrset_key *keys)
     return found;
 }
 
-static bool record_is_post_quantum(struct ub_packed_rrset_key *set, size_t index,
-                                   const void *unused)
+static bool record_is_post_quantum(struct ub_packed_rrset_key *set, size_t index)
 {
-    (void)unused;
-    if (ntohs(set->rk.type) != LDNS_RR_TYPE_DS)
-        return pq5_is_post_quantum(dnskey_get_algo(set, index));
-    return pq5_is_post_quantum(ds_get_key_algo(set, index)) &&
-           ds_digest_algo_is_supported(set, index);
+    return pq5_is_post_quantum(pq5_key_at(set, index).algorithm) &&
+           (ntohs(set->rk.type) != LDNS_RR_TYPE_DS || ds_digest_algo_is_supported(set, index));
 }
 
 size_t pq5_count_post_quantum(struct ub_packed_rrset_key *set)
 {
     size_t count = 0;
     for (size_t i = 0; i < pq5_record_count(set); i++)
-        count += record_is_post_quantum(set, i, NULL);
+        count += record_is_post_quantum(set, i);
     return count;
 }
 
-struct ub_packed_rrset_key *pq5_select_post_quantum(struct ub_packed_rrset_key *set,
-                                                    struct regional *region)
+static bool record_is_of_kind(struct ub_packed_rrset_key *set, size_t index,
+                              const void *post_quantum)
+{
+    return record_is_post_quantum(set, index) == *(const bool *)post_quantum;
+}
+
+struct ub_packed_rrset_key *pq5_select_keys(struct ub_packed_rrset_key *set, bool post_quantum,
+                                            struct regional *region)
 {
     struct ub_packed_rrset_key *copy = regional_alloc_zero(region, sizeof *copy);
     if (!copy)
         return NULL;
     copy->rk = set->rk;
     copy->entry.key = copy;
-    copy->entry.data = pq5_rrset_subset(set, record_is_post_quantum, NULL, region);
+    copy->entry.data = pq5_rrset_subset(set, record_is_of_kind, &post_quantum, region);
     return copy->entry.data ? copy : NULL;
 }

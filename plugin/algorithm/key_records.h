@@ -42,8 +42,8 @@ pq5_key_name pq5_likely_post_quantum_signer(struct ub_packed_rrset_key *keys);
 /* Both take DS or DNSKEY sets. A DS counts only if its digest type is supported. */
 size_t pq5_count_post_quantum(struct ub_packed_rrset_key *set);
 
-/* A copy with just those records and no signatures; NULL if memory runs out. */
-struct ub_packed_rrset_key *pq5_select_post_quantum(struct ub_packed_rrset_key *set,
-                                                    struct regional *region);
+/* A copy with just those records, or just the others, and no signatures; NULL without memory. */
+struct ub_packed_rrset_key *pq5_select_keys(struct ub_packed_rrset_key *set, bool post_quantum,
+                                            struct regional *region);
 
 #endif

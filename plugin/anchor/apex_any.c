@@ -3,6 +3,7 @@
 
 #include "plugin/anchor/hooks.h"
 
+#include "plugin/algorithm/key_records.h"
 #include "plugin/anchor/cut.h"
 #include "services/cache/dns.h"
 #include "util/data/dname.h"
@@ -86,11 +87,52 @@ static void remove_answer(struct reply_info *reply, const struct ub_packed_rrset
     }
 }
 
+static bool has_key(const struct key_entry_key *entry, pq5_key_name wanted)
+{
+    const struct packed_rrset_data *keys = ((struct key_entry_data *)entry->entry.data)->rrset_data;
+    for (size_t i = 0; i < keys->count; i++) {
+        pq5_key_name key =
+            pq5_record_key(LDNS_RR_TYPE_DNSKEY, pq5_bytes_of(keys->rr_data[i], keys->rr_len[i]));
+        if (key.algorithm == wanted.algorithm && key.tag == wanted.tag)
+            return true;
+    }
+    return false;
+}
+
+/* In a double-DS rollover, the KSK that signs a zone's key set is not in the cached one. */
+static bool is_signed_by_a_later_ksk(struct ub_packed_rrset_key *rrset,
+                                     const struct key_entry_key *keys)
+{
+    uint16_t type = pq5_rrset_type(rrset);
+    if (type != LDNS_RR_TYPE_DNSKEY && type != LDNS_RR_TYPE_CDNSKEY && type != LDNS_RR_TYPE_CDS)
+        return false;
+    const struct packed_rrset_data *data = pq5_rrset_data(rrset);
+    for (size_t i = data->count; i < data->count + data->rrsig_count; i++)
+        if (!has_key(keys, pq5_key_at(rrset, i)))
+            return true;
+    return false;
+}
+
+static void leave_out_later_keys(struct val_qstate *vq)
+{
+    struct reply_info *link = vq->chase_reply;
+    for (size_t i = link->an_numrrsets; i-- > 0 && link->an_numrrsets > 1;) {
+        struct ub_packed_rrset_key *rrset = link->rrsets[i];
+        if (is_at(rrset, vq->key_entry->name) && is_signed_by_a_later_ksk(rrset, vq->key_entry)) {
+            remove_answer(vq->orig_msg->rep, rrset);
+            remove_answer(link, rrset);
+        }
+    }
+}
+
 /* An answer to ANY need not be complete (RFC 8482), so what no known key can check is left out. */
 bool pq5_verify_parent_side(struct module_qstate *qstate, struct val_qstate *vq, int classification)
 {
     struct reply_info *link = vq->chase_reply;
-    if (classification != VAL_CLASS_ANY || dname_is_root(vq->key_entry->name))
+    if (classification != VAL_CLASS_ANY)
+        return true;
+    leave_out_later_keys(vq);
+    if (dname_is_root(vq->key_entry->name))
         return true;
     for (size_t i = link->an_numrrsets; i-- > 0 && link->an_numrrsets > 1;) {
         struct ub_packed_rrset_key *rrset = link->rrsets[i];

@@ -3,8 +3,8 @@
 
 #include "plugin/anchor/hooks.h"
 
-#include "plugin/algorithm/counters.h"
 #include "plugin/anchor/cut.h"
+#include "plugin/downgrade/feature.h"
 #include "plugin/downgrade/hooks.h"
 #include "plugin/wildcard/hooks.h"
 #include "services/cache/dns.h"
@@ -22,7 +22,7 @@
 typedef struct {
     uint8_t *highest; /* points into the name; NULL if there are none */
     size_t highest_size;
-    bool post_quantum;
+    uint8_t *post_quantum; /* one to which the downgrade rule applies, or NULL */
 } barrier;
 
 static barrier find_barrier(struct module_env *env, uint8_t *zone, uint8_t *name, uint16_t class)
@@ -39,7 +39,9 @@ static barrier find_barrier(struct module_env *env, uint8_t *zone, uint8_t *name
         if (labels > zone_labels && anchor->numDS + anchor->numDNSKEY > 0) {
             found.highest = name;
             found.highest_size = size;
-            found.post_quantum |= pq5_zone_protected(env, anchor->ds_rrset, anchor->dnskey_rrset);
+            if (pq5_zone_demands(anchor->ds_rrset, anchor->dnskey_rrset) &&
+                pq5_rule_for(env, name) != PQ5_RULE_OFF)
+                found.post_quantum = name;
         }
         lock_basic_unlock(&anchor->lock);
         dname_remove_label(&name, &size);
@@ -90,9 +92,10 @@ bool pq5_zone_may_sign(struct module_env *env, uint8_t *zone, struct ub_packed_r
         rrset->entry.hash = rrset_key_hash(&rrset->rk);
         return true;
     }
-    if (anchors.post_quantum)
-        pq5_count(&pq5_algorithm_counters[PQ5_DOWNGRADES_REFUSED]);
-    return refuse(rrset, "signed from above its trust anchor", reason);
+    char *why = "signed from above its trust anchor";
+    if (anchors.post_quantum && pq5_configured_rule(env->cfg) == PQ5_RULE_ENFORCED)
+        pq5_refuse_downgrade(env, anchors.post_quantum, why);
+    return refuse(rrset, why, reason);
 }
 
 /* A signature verifies only with the keys of the signer that it names. */
@@ -143,8 +146,9 @@ static barrier barrier_below_signer(struct module_qstate *qstate, const struct v
 bool pq5_parent_may_deny(struct module_qstate *qstate, struct val_qstate *vq)
 {
     barrier anchors = barrier_below_signer(qstate, vq);
-    if (anchors.post_quantum) {
-        fail(qstate, vq, "a post-quantum trust anchor is denied from above", LDNS_EDE_DNSSEC_BOGUS);
+    const char *why = "a post-quantum trust anchor is denied from above";
+    if (anchors.post_quantum && pq5_refuse_downgrade(qstate->env, anchors.post_quantum, why)) {
+        fail(qstate, vq, why, LDNS_EDE_DNSSEC_BOGUS);
         return false;
     }
     if (anchors.highest) {

@@ -7,6 +7,7 @@
 
 const pq5_feature *const pq5_features[] = {
     &pq5_algorithm_feature, /* first: Unbound drops trust anchors that the table does not know */
+    &pq5_downgrade_feature,
     &pq5_nsec5_feature,
     &pq5_timing_feature,
     &pq5_traffic_feature,
@@ -93,5 +94,7 @@ bool pq5_verdicts_outdated(const struct module_env *env, const struct config_fil
     char *wanted = pq5_describe_verdict_options(cfg);
     bool same = wanted && env->pq5 && strcmp(wanted, env->pq5->verdict_options) == 0;
     free(wanted);
+    for (size_t i = 0; same && pq5_features[i]; i++)
+        same = !pq5_features[i]->outdated || !pq5_features[i]->outdated(env->pq5->states[i], cfg);
     return !same;
 }

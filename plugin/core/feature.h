@@ -51,6 +51,9 @@ typedef struct {
 
     /* After set_option or fast_reload, while workers may be running. */
     void (*reconfigure)(struct module_env *env, void *state);
+
+    /* Before reload_keep_cache: whether live options that verdicts depend on are to change. */
+    bool (*outdated)(const void *state, const struct config_file *wanted);
 } pq5_feature;
 
 #define PQ5_OPTIONS(table) .options = (table), .option_count = PQ5_COUNT_OF(table)
@@ -59,6 +62,7 @@ typedef struct {
 #define PQ5_COMMANDS(table) .commands = (table), .command_count = PQ5_COUNT_OF(table)
 
 extern const pq5_feature pq5_algorithm_feature;
+extern const pq5_feature pq5_downgrade_feature;
 extern const pq5_feature pq5_nsec5_feature;
 extern const pq5_feature pq5_timing_feature;
 extern const pq5_feature pq5_traffic_feature;

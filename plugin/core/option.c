@@ -16,6 +16,7 @@ struct pq5_setting {
     _Atomic uint64_t number;
     pq5_option_value *_Atomic first;
     pq5_option_value *_Atomic last;
+    pq5_option_value *newest;
 };
 
 static struct pq5_setting *find_setting(const struct config_file *cfg, const pq5_option *option)
@@ -86,6 +87,22 @@ static bool parse_decimal(const pq5_option *option, const char *text, uint64_t *
     return false;
 }
 
+static bool parse_choice(const char *const *words, const char *text, uint64_t *number,
+                         pq5_option_error *error)
+{
+    for (*number = 0; words[*number]; ++*number)
+        if (strcasecmp(text, words[*number]) == 0)
+            return true;
+    fail(error, "expected");
+    for (size_t i = 0; words[i]; i++) {
+        size_t used = strlen(error->text);
+        const char *separator = words[i + 1] ? "," : " or";
+        snprintf(error->text + used, sizeof error->text - used, "%s %s", i ? separator : "",
+                 words[i]);
+    }
+    return false;
+}
+
 static bool parse_number(const pq5_option *option, const char *text, uint64_t *number,
                          pq5_option_error *error)
 {
@@ -93,6 +110,8 @@ static bool parse_number(const pq5_option *option, const char *text, uint64_t *n
         *number = strcasecmp(text, "yes") == 0;
         return *number || strcasecmp(text, "no") == 0 || fail(error, "expected yes or no");
     }
+    if (option->type == PQ5_OPTION_CHOICE)
+        return parse_choice(option->words, text, number, error);
     if (option->type == PQ5_OPTION_MEMORY) {
         size_t bytes = 0;
         bool valid = text[0] >= '0' && text[0] <= '9' && cfg_parse_memsize(text, &bytes);
@@ -118,6 +137,8 @@ static bool append_value(struct pq5_setting *setting, const char *text, pq5_opti
     pq5_option_value *last = setting->last;
     *(last ? &last->next : &setting->first) = value;
     setting->last = value;
+    value->older = setting->newest;
+    setting->newest = value;
     return true;
 }
 
@@ -136,13 +157,27 @@ bool pq5_option_set(struct config_file *cfg, const pq5_option *option, const cha
     return true;
 }
 
+void pq5_option_remove(struct config_file *cfg, const pq5_option *option,
+                       const pq5_option_value *value)
+{
+    struct pq5_setting *setting = find_setting(cfg, option);
+    pq5_option_value *before = NULL, *each = setting ? setting->first : NULL;
+    for (; each && each != value; each = each->next)
+        before = each;
+    if (!each)
+        return; /* fast_reload has replaced the list */
+    *(before ? &before->next : &setting->first) = each->next;
+    if (setting->last == each)
+        setting->last = before;
+}
+
 void pq5_delete_options(struct config_file *cfg)
 {
     while (cfg->pq5_settings) {
         struct pq5_setting *setting = cfg->pq5_settings;
         cfg->pq5_settings = setting->next;
-        for (pq5_option_value *value = setting->first, *next; value; value = next) {
-            next = value->next;
+        for (pq5_option_value *value = setting->newest, *older; value; value = older) {
+            older = value->older;
             free(value);
         }
         free(setting);

@@ -12,6 +12,7 @@ struct config_file;
 
 typedef enum {
     PQ5_OPTION_BOOLEAN, /* yes or no */
+    PQ5_OPTION_CHOICE,  /* one of `words`; its number is the word's index */
     PQ5_OPTION_NUMBER,  /* decimal, from `min` to `max` */
     PQ5_OPTION_MEMORY,  /* bytes, or with k, m or g */
     PQ5_OPTION_TEXT,    /* the last value counts; empty by default */
@@ -29,6 +30,7 @@ typedef struct {
     pq5_option_type type;
     pq5_option_change change;
     uint64_t fallback, min, max;
+    const char *const *words; /* ends with NULL */
 
     /* For text and lists. Two arguments reach the parser joined by one space. It fills
      * `parsed_size` zeroed bytes and returns NULL, or what is wrong with the text. */
@@ -39,11 +41,12 @@ typedef struct {
 
 typedef struct pq5_option_value {
     struct pq5_option_value *_Atomic next;
+    struct pq5_option_value *older; /* private: all values, removed ones too */
     char *text;
     _Alignas(max_align_t) unsigned char parsed[];
 } pq5_option_value;
 
-/* For booleans, numbers and memory sizes. */
+/* For booleans, choices, numbers and memory sizes. */
 uint64_t pq5_option_number(const struct config_file *cfg, const pq5_option *option);
 
 /* A list's values in the order given, or NULL. */
@@ -61,5 +64,9 @@ typedef struct {
 /* Leaves the configuration as it was on failure. One thread at a time. */
 bool pq5_option_set(struct config_file *cfg, const pq5_option *option, const char *text,
                     pq5_option_error *error);
+
+/* Takes one of its values out of a list. Readers that have reached it can go on. */
+void pq5_option_remove(struct config_file *cfg, const pq5_option *option,
+                       const pq5_option_value *value);
 
 #endif

@@ -74,6 +74,9 @@ static void print_option(const struct config_file *cfg, const pq5_option *option
     case PQ5_OPTION_BOOLEAN:
         print(pq5_option_number(cfg, option) ? "yes" : "no", argument);
         break;
+    case PQ5_OPTION_CHOICE:
+        print((char *)option->words[pq5_option_number(cfg, option)], argument);
+        break;
     case PQ5_OPTION_NUMBER:
     case PQ5_OPTION_MEMORY:
         snprintf(number, sizeof number, "%" PRIu64, pq5_option_number(cfg, option));

@@ -1,22 +1,21 @@
 /* Hooks for harden-pq-downgrade. A zone is protected if its DS set or trust anchor names an enabled
- * post-quantum scheme. Its DNSKEY set must then be signed by such a key, and its classical keys are
- * dropped from the key entry, so that no later check can use them by mistake. Under
- * harden-algo-downgrade they stay, and a post-quantum algorithm is among those needed instead. */
+ * post-quantum scheme. Its DNSKEY set must then be signed by such a key, and so must its data,
+ * unless its keys are split. This demand is kept with the verified keys, whatever the options. */
 #ifndef PQ5_PLUGIN_DOWNGRADE_HOOKS_H
 #define PQ5_PLUGIN_DOWNGRADE_HOOKS_H
 
 #include "crypto/bytes.h"
+#include "sldns/pkthdr.h"
 #include "sldns/rrdef.h"
 #include "util/data/packed_rrset.h"
 
 struct autr_ta;
+struct key_entry_key;
 struct module_env;
 struct module_qstate;
 struct trust_anchor;
 struct val_env;
 struct val_qstate;
-
-#define PQ5_DOWNGRADE_TEXT "post-quantum downgrade refused: "
 
 /* val_verify_DNSKEY_with_DS and val_verify_DNSKEY_with_TA, with the rule applied. */
 enum sec_status pq5_verify_keys_with_ds(struct module_env *env, struct val_env *ve,
@@ -33,27 +32,38 @@ enum sec_status pq5_verify_keys_with_anchor(struct module_env *env, struct val_e
                                             struct module_qstate *qstate, struct val_qstate *vq,
                                             char *buffer, size_t buffer_size);
 
-/* Whether these vouchers, either of which may be NULL, make their zone a protected one. */
-bool pq5_zone_protected(const struct module_env *env, struct ub_packed_rrset_key *ds,
-                        struct ub_packed_rrset_key *anchor_keys);
+/* dnskeyset_verify_rrset, with the demand in the keys' rk.flags applied. */
+enum sec_status pq5_verify_rrset(struct module_env *env, struct val_env *ve,
+                                 struct ub_packed_rrset_key *rrset,
+                                 struct ub_packed_rrset_key *keys, uint8_t *needs, char **reason,
+                                 sldns_ede_code *code, sldns_pkt_section section,
+                                 struct module_qstate *qstate, struct val_qstate *vq, int *verified,
+                                 char *buffer, size_t buffer_size);
 
-/* Of verified keys, those that may sign the zone's data. NULL if there are none, or no memory. */
-struct ub_packed_rrset_key *pq5_signing_keys(struct module_env *env,
-                                             struct ub_packed_rrset_key *keys,
-                                             struct ub_packed_rrset_key *ds,
-                                             struct ub_packed_rrset_key *anchor_keys);
+/* True for a signature of a kind that this verification is not about. */
+bool pq5_skips_signature(const struct ub_packed_rrset_key *keys, int algorithm);
 
-/* The same for ZONEMD, which has not kept the vouchers. */
-struct ub_packed_rrset_key *pq5_zonemd_signing_keys(struct module_env *env,
-                                                    struct ub_packed_rrset_key *keys);
+/* Whether these vouchers, either of which may be NULL, ask for post-quantum signatures. */
+bool pq5_zone_demands(struct ub_packed_rrset_key *ds, struct ub_packed_rrset_key *anchor_keys);
 
-/* True for a signature that the keys cannot verify because all of them are post-quantum. */
-bool pq5_signature_too_weak(struct ub_packed_rrset_key *keys, int algorithm);
+/* What keys that these vouchers have verified demand of the zone's signatures. */
+uint32_t pq5_demand(struct ub_packed_rrset_key *keys, struct ub_packed_rrset_key *ds,
+                    struct ub_packed_rrset_key *anchor_keys);
 
-/* For an RRset that has failed: counts a refused downgrade, and names it if that is all it is. */
-void pq5_note_downgrade(const struct module_env *env, struct ub_packed_rrset_key *rrset,
-                        struct ub_packed_rrset_key *keys, const uint8_t *needs, char **reason,
-                        char *buffer, size_t buffer_size);
+/* Stores a demand in a key entry, which may be NULL, and returns the entry. */
+struct key_entry_key *pq5_with_demand(struct key_entry_key *entry, uint32_t demand);
+
+/* Whether a signature of this algorithm is of no use for the data of the entry's zone. */
+bool pq5_signature_too_weak(const struct module_env *env, const struct key_entry_key *entry,
+                            int algorithm);
+
+/* Whether ZONEMD cannot tell the demand from these secure keys alone. */
+bool pq5_zonemd_needs_ds(const struct module_env *env, struct ub_packed_rrset_key *keys);
+
+/* When a DS set has been verified, and when the keys that it names have. */
+void pq5_note_ds_expiry(const struct module_env *env, struct val_qstate *vq,
+                        const struct key_entry_key *ds);
+void pq5_limit_key_lifetime(struct val_qstate *vq);
 
 /* Whether RFC 5011 must not pass over this DS or DNSKEY for its digest type or its flags. */
 bool pq5_key_protects(const struct module_env *env, struct ub_packed_rrset_key *set, size_t index);
@@ -61,5 +71,20 @@ bool pq5_key_protects(const struct module_env *env, struct ub_packed_rrset_key *
 /* Whether a tracked anchor would lose its protection with this key, which lacks the SEP flag. */
 bool pq5_zsk_must_stay(const struct module_env *env, const struct trust_anchor *anchor,
                        const struct autr_ta *zsk);
+
+/* Whether a tracked key protects is kept in a note on its line of the state file. */
+void pq5_read_key_note(const struct trust_anchor *anchor, struct autr_ta *key, const char *line);
+const char *pq5_key_note(const struct autr_ta *key);
+
+/* After a tracked anchor's RRsets were made from its keys. */
+void pq5_mark_stand_by(struct trust_anchor *anchor);
+
+/* After a key has signed its own revocation in this set. */
+void pq5_hand_on_protection(struct trust_anchor *anchor, struct autr_ta *revoked,
+                            const struct ub_packed_rrset_key *keys);
+
+/* After a successful probe has updated the keys' states. */
+void pq5_note_signers(struct module_env *env, struct val_env *ve, struct trust_anchor *anchor,
+                      struct ub_packed_rrset_key *keys);
 
 #endif

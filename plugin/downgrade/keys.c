@@ -1,106 +1,96 @@
-/* The downgrade rule for a zone's DNSKEY set. */
+/* The downgrade rule for a zone's DNSKEY set, and what that set then demands of the data. */
 #include "config.h"
 
-#include "plugin/downgrade/hooks.h"
+#include "plugin/downgrade/rule.h"
 
-#include "plugin/algorithm/counters.h"
-#include "plugin/algorithm/feature.h"
 #include "plugin/algorithm/key_records.h"
+#include "plugin/downgrade/feature.h"
 #include "util/module.h"
+#include "validator/val_kentry.h"
+#include "validator/val_secalgo.h"
+#include "validator/val_sigcrypt.h"
 #include "validator/val_utils.h"
 
-typedef struct {
-    struct module_env *env;
-    struct val_env *ve;
-    struct ub_packed_rrset_key *keys, *ds, *anchor_keys;
-    bool from_anchor;
-    char **reason;
-    sldns_ede_code *code;
-    struct module_qstate *qstate;
-    struct val_qstate *vq;
-    char *buffer;
-    size_t buffer_size;
-} key_check;
-
-bool pq5_zone_protected(const struct module_env *env, struct ub_packed_rrset_key *ds,
-                        struct ub_packed_rrset_key *anchor_keys)
+static bool stands_by(const struct ub_packed_rrset_key *anchor_keys)
 {
-    return pq5_count_post_quantum(ds) + pq5_count_post_quantum(anchor_keys) > 0 &&
-           pq5_downgrade_hardened(env->cfg);
+    return anchor_keys && anchor_keys->rk.flags & PQ5_ANCHOR_STANDING_BY;
 }
 
-static enum sec_status verify_as_unbound(const key_check *c, uint8_t *needs)
+bool pq5_zone_demands(struct ub_packed_rrset_key *ds, struct ub_packed_rrset_key *anchor_keys)
 {
-    if (c->from_anchor)
-        return val_verify_DNSKEY_with_TA(c->env, c->ve, c->keys, c->ds, c->anchor_keys, needs,
-                                         c->reason, c->code, c->qstate, c->vq, c->buffer,
-                                         c->buffer_size);
-    return val_verify_DNSKEY_with_DS(c->env, c->ve, c->keys, c->ds, needs, c->reason, c->code,
-                                     c->qstate, c->vq, c->buffer, c->buffer_size);
+    return pq5_count_post_quantum(ds) > 0 ||
+           (pq5_count_post_quantum(anchor_keys) > 0 && !stands_by(anchor_keys));
 }
 
-static bool narrow(struct ub_packed_rrset_key **vouchers, struct regional *region)
+static bool all_post_quantum(const struct ub_packed_rrset_key *vouchers)
 {
-    if (pq5_count_post_quantum(*vouchers) == 0) {
-        *vouchers = NULL;
-        return true;
+    for (size_t i = 0; i < pq5_record_count(vouchers); i++)
+        if (!pq5_is_post_quantum(pq5_key_at(vouchers, i).algorithm))
+            return false;
+    return true;
+}
+
+/* draft-johani-dnsop-dnssec-alg-split. A key of an unknown algorithm may be of either kind. */
+static bool is_split(struct ub_packed_rrset_key *keys)
+{
+    bool has_classical = false;
+    for (size_t i = 0; i < pq5_record_count(keys); i++) {
+        uint16_t flags = dnskey_get_flags(keys, i);
+        int algorithm = dnskey_get_algo(keys, i);
+        if (flags & LDNS_KEY_REVOKE_KEY)
+            continue;
+        bool entry_point = flags & LDNS_KEY_SEP_KEY;
+        if (!dnskey_algo_id_is_supported(algorithm) ||
+            pq5_is_post_quantum(algorithm) != entry_point)
+            return false;
+        has_classical |= !entry_point;
     }
-    *vouchers = pq5_select_post_quantum(*vouchers, region);
+    return has_classical;
+}
+
+uint32_t pq5_demand(struct ub_packed_rrset_key *keys, struct ub_packed_rrset_key *ds,
+                    struct ub_packed_rrset_key *anchor_keys)
+{
+    if (!pq5_zone_demands(ds, anchor_keys))
+        return 0;
+    bool split = all_post_quantum(ds) && all_post_quantum(anchor_keys) && is_split(keys);
+    return PQ5_KEYS_PROTECTED | (split ? 0 : PQ5_DATA_PROTECTED);
+}
+
+static bool narrow(struct ub_packed_rrset_key **vouchers, pq5_key_kind kind,
+                   struct regional *region)
+{
+    if (!*vouchers || kind == PQ5_ANY_KEYS)
+        return true;
+    *vouchers = pq5_select_keys(*vouchers, kind == PQ5_POST_QUANTUM_KEYS, region);
     return *vouchers != NULL;
 }
 
-static enum sec_status verify_post_quantum(key_check check, uint8_t *needs)
+static enum sec_status verify_key_set(const pq5_check *c, pq5_key_kind kind)
 {
-    if (!narrow(&check.ds, check.env->scratch) || !narrow(&check.anchor_keys, check.env->scratch)) {
-        *check.reason = "out of memory";
+    struct ub_packed_rrset_key *ds = c->ds, *anchor_keys = c->anchor_keys;
+    uint8_t *needs = kind == PQ5_ANY_KEYS ? c->needs : NULL;
+    /* harden-algo-downgrade would ask for a signature from a stand-by key as well. */
+    pq5_key_kind anchor_kind = needs && stands_by(anchor_keys) ? PQ5_CLASSICAL_KEYS : kind;
+    if (!narrow(&ds, kind, c->env->scratch) ||
+        !narrow(&anchor_keys, anchor_kind, c->env->scratch)) {
+        *c->reason = "out of memory";
         return sec_status_bogus;
     }
-    return verify_as_unbound(&check, needs);
+    if (c->from_anchor)
+        return val_verify_DNSKEY_with_TA(c->env, c->ve, c->keys, ds, anchor_keys, needs, c->reason,
+                                         c->code, c->qstate, c->vq, c->buffer, c->buffer_size);
+    return val_verify_DNSKEY_with_DS(c->env, c->ve, c->keys, ds, needs, c->reason, c->code,
+                                     c->qstate, c->vq, c->buffer, c->buffer_size);
 }
 
-/* harden-algo-downgrade looks only at DS records of the preferred digest type, which may all be
- * classical. Then the post-quantum algorithms are checked apart and added to its list. */
-static enum sec_status verify_all_algorithms(const key_check *check, uint8_t *needs)
+static enum sec_status verify_keys(const pq5_check *check)
 {
-    enum sec_status status = verify_as_unbound(check, needs);
-    if (status != sec_status_secure || pq5_needs_post_quantum(needs))
-        return status;
-    return verify_post_quantum(*check, needs + strlen((const char *)needs));
+    return pq5_zone_demands(check->ds, check->anchor_keys) ? pq5_verify_by_rule(check)
+                                                           : verify_key_set(check, PQ5_ANY_KEYS);
 }
 
-static bool has_classical_voucher(const key_check *check)
-{
-    return pq5_count_post_quantum(check->ds) < pq5_record_count(check->ds) ||
-           pq5_count_post_quantum(check->anchor_keys) < pq5_record_count(check->anchor_keys);
-}
-
-static void note_refusal(const key_check *check)
-{
-    if (!has_classical_voucher(check) || !pq5_offers_classical_signature(check->keys))
-        return;
-    char cause[256];
-    snprintf(cause, sizeof cause, "%s", *check->reason);
-    snprintf(check->buffer, check->buffer_size, "%s%s", PQ5_DOWNGRADE_TEXT, cause);
-    *check->reason = check->buffer;
-    pq5_count(&pq5_algorithm_counters[PQ5_DOWNGRADES_REFUSED]);
-}
-
-static enum sec_status verify_keys(const key_check *check, uint8_t *needs)
-{
-    if (!pq5_zone_protected(check->env, check->ds, check->anchor_keys))
-        return verify_as_unbound(check, needs);
-    enum sec_status status =
-        needs ? verify_all_algorithms(check, needs) : verify_post_quantum(*check, NULL);
-    if (status == sec_status_secure)
-        return status;
-    /* Not insecure either, which is what Unbound makes of a zone with a deprecated RSA key. */
-    if (!*check->reason)
-        *check->reason = "no usable post-quantum key set";
-    note_refusal(check);
-    return sec_status_bogus;
-}
-
-/* NOLINTBEGIN(readability-function-size): they stand in for Unbound's, with its parameters. */
+/* NOLINTBEGIN(readability-function-size,readability-non-const-parameter): Unbound's parameters. */
 enum sec_status pq5_verify_keys_with_ds(struct module_env *env, struct val_env *ve,
                                         struct ub_packed_rrset_key *keys,
                                         struct ub_packed_rrset_key *ds, uint8_t *needs,
@@ -108,9 +98,8 @@ enum sec_status pq5_verify_keys_with_ds(struct module_env *env, struct val_env *
                                         struct module_qstate *qstate, struct val_qstate *vq,
                                         char *buffer, size_t buffer_size)
 {
-    key_check check = {env,    ve,   keys,   ds, NULL,   false,
-                       reason, code, qstate, vq, buffer, buffer_size};
-    return verify_keys(&check, needs);
+    return verify_keys(&(pq5_check){verify_key_set, env, ve, keys, keys, needs, reason, code,
+                                    qstate, vq, buffer, buffer_size, .ds = ds});
 }
 
 enum sec_status pq5_verify_keys_with_anchor(struct module_env *env, struct val_env *ve,
@@ -121,8 +110,23 @@ enum sec_status pq5_verify_keys_with_anchor(struct module_env *env, struct val_e
                                             struct module_qstate *qstate, struct val_qstate *vq,
                                             char *buffer, size_t buffer_size)
 {
-    key_check check = {env,    ve,   keys,   anchor_ds, anchor_keys, true,
-                       reason, code, qstate, vq,        buffer,      buffer_size};
-    return verify_keys(&check, needs);
+    return verify_keys(&(pq5_check){verify_key_set, env, ve, keys, keys, needs, reason, code,
+                                    qstate, vq, buffer, buffer_size, .ds = anchor_ds,
+                                    .anchor_keys = anchor_keys, .from_anchor = true});
 }
-/* NOLINTEND(readability-function-size) */
+/* NOLINTEND(readability-function-size,readability-non-const-parameter) */
+
+struct key_entry_key *pq5_with_demand(struct key_entry_key *entry, uint32_t demand)
+{
+    if (entry)
+        ((struct key_entry_data *)entry->entry.data)->pq5_demand = demand;
+    return entry;
+}
+
+bool pq5_signature_too_weak(const struct module_env *env, const struct key_entry_key *entry,
+                            int algorithm)
+{
+    const struct key_entry_data *data = entry->entry.data;
+    return data->pq5_demand & PQ5_DATA_PROTECTED && !pq5_is_post_quantum(algorithm) &&
+           pq5_rule_for(env, entry->name) == PQ5_RULE_ENFORCED;
+}

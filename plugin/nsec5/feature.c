@@ -1,6 +1,8 @@
 #include "plugin/nsec5/glue.h"
 
 #include "plugin/core/feature.h"
+#include "plugin/nsec5/type_names.h"
+#include "validator/core/algorithm_table.h"
 #include "validator/nsec5/counters.h"
 #include "validator/nsec5/proof_memo.h"
 
@@ -15,6 +17,7 @@ static void stop(void *state)
 static bool start(struct module_env *env, void **state)
 {
     (void)env;
+    pq5_enable_type_names(pq5_nsec5_enabled());
     pq5_nsec5_holddowns *holddowns = malloc(sizeof *holddowns);
     if (holddowns) {
         *holddowns = (pq5_nsec5_holddowns){pq5_holddown_create(), pq5_holddown_create()};

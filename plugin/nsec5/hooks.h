@@ -1,5 +1,5 @@
 /* NSEC5. While val-nsec5 is off its types are private-use codes like any other: the predicates
- * are false and the hooks do nothing, except for the warning about auth-zone. */
+ * are false and the hooks do nothing. */
 #ifndef PQ5_PLUGIN_NSEC5_HOOKS_H
 #define PQ5_PLUGIN_NSEC5_HOOKS_H
 

@@ -55,7 +55,7 @@ bool pq5_nsec5_rrsig_allowed(struct ub_packed_rrset_key *rrset, uint8_t *signer,
 
 void pq5_nsec5_warn_of_auth_zone(uint8_t *zone, uint8_t *owner, uint16_t type)
 {
-    if (type != PQ5_TYPE_NSEC5KEY || query_dname_compare(owner, zone) != 0)
+    if (!pq5_is_nsec5key(type) || query_dname_compare(owner, zone) != 0)
         return;
     char name[LDNS_MAX_DOMAINLEN];
     dname_str(zone, name);

@@ -30,7 +30,8 @@ static const pq5_scheme *scheme_of_signatures(struct module_qstate *qstate, stru
         for (size_t j = data->count; j < data->count + data->rrsig_count; j++) {
             uint8_t number = pq5_key_at(reply->rrsets[i], j).algorithm;
             const pq5_scheme *scheme = pq5_algorithm_table_scheme(pq5_algorithms(), number);
-            if (scheme && has_algorithm(keys, number) && !pq5_signature_too_weak(keys, number))
+            if (scheme && has_algorithm(keys, number) &&
+                !pq5_signature_too_weak(qstate->env, vq->key_entry, number))
                 return scheme;
         }
     }

@@ -103,10 +103,6 @@ class Rule(PolicyTestCase):
         zone = self.zone([CLASSICAL, Key("mldsa44")], ds=[(CLASSICAL, 2), (MLDSA, 2)])
         self.assertBogus(self.resolver().ask(zone.name("www")), DOWNGRADE)
 
-    def test_a_post_quantum_ksk_does_not_excuse_a_classical_zsk(self):
-        zone = strip(self.zone([MLDSA, Key(flags=256)]), "www")
-        self.assertBogus(self.resolver().ask(zone.name("www")), DOWNGRADE)
-
     def test_a_post_quantum_zsk_of_another_scheme_will_do(self):
         zone = strip(self.zone([*DUAL, Key("falcon512", flags=256)]), "www")
         self.assertSecure(self.resolver("val-algorithm-preset: pq5").ask(zone.name("www")))
@@ -214,7 +210,7 @@ class DenialsAndDelegations(PolicyTestCase):
     def test_a_classical_child_cannot_sign_its_own_delegation(self):
         for text in (f"@ DS 1 13 2 {'00' * 32}", "@ NSEC www NS NSEC", "@ NSEC www NSEC"):
             with self.subTest(text):
-                self.assertSecure(self.ds_after_the_child_has_signed(text, HARDEN_OFF))
+                self.assertBogus(self.ds_after_the_child_has_signed(text, HARDEN_OFF))
                 self.assertBogus(self.ds_after_the_child_has_signed(text, ""))
 
 

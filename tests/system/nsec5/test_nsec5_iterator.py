@@ -176,7 +176,7 @@ class Queries(Nsec5TestCase):
         zone.remove("@", "SOA")
         zone.add("@ SOA ns hostmaster 1 3600 600 86400 60")
         self.assertSecure(self.ask(zone, "nx"), "NXDOMAIN")
-        cached = rf";rrset (\d+) .*\n\S*{zone.origin}\s+\d+\s+IN\s+(NSEC5|NSEC5PROOF)\s"
+        cached = rf";rrset (\d+) .*\n\S*{zone.origin}\s+\d+\s+IN\s+(TYPE65280|TYPE65282)\s"
         lifetimes = re.findall(cached, self.resolver.control("dump_cache"))
-        self.assertEqual({rdtype for _, rdtype in lifetimes}, {"NSEC5", "NSEC5PROOF"})
+        self.assertEqual({rdtype for _, rdtype in lifetimes}, {"TYPE65280", "TYPE65282"})
         self.assertLessEqual(max(int(ttl) for ttl, _ in lifetimes), 60)

@@ -25,17 +25,18 @@ class Control(Nsec5TestCase):
         zone.hook = None
         self.assertSecure(self.ask(zone, "nx"), "NXDOMAIN")
 
-    def test_a_dump_names_the_types_and_loads_again(self):
+    def test_a_lookup_names_the_types_and_a_dump_loads_again(self):
         zone, resolver = self.zone(), self.another_resolver()
         before = self.ask(zone, "x.wild", resolver=resolver)
         self.assertEveryShapeSecure(zone, resolver)
         dump = resolver.control("dump_cache")
         tag, apex = zone.denial.tag, zone.origin
+        text = "\n" + resolver.control("cache_lookup", "+t", str(apex))
         self.assertRegex(
-            dump, rf"\n[0-9a-v]{{52}}\.{apex}\s+\d+\s+IN\s+NSEC5\s+{tag} 0 [0-9a-v]{{52}} NS SOA"
+            text, rf"\n[0-9a-v]{{52}}\.{apex}\s+\d+\s+IN\s+NSEC5\s+{tag} 0 [0-9a-v]{{52}} NS SOA"
         )
-        self.assertRegex(dump, rf"\n{apex}\s+\d+\s+IN\s+NSEC5KEY\s+1 \S{{88}}\n")
-        self.assertRegex(dump, rf"\nx.wild.{apex}\s+\d+\s+IN\s+NSEC5PROOF\s+{tag} \S{{108}}\n")
+        self.assertRegex(text, rf"\n{apex}\s+\d+\s+IN\s+NSEC5KEY\s+1 \S{{88}}\n")
+        self.assertRegex(text, rf"\nx.wild.{apex}\s+\d+\s+IN\s+NSEC5PROOF\s+{tag} \S{{108}}\n")
 
         restarted, asked = self.another_resolver(), len(self.served(zone))
         restarted.control("load_cache", stdin=dump)

@@ -14,6 +14,7 @@ CHANGES = [
     ("val-algorithm-preset", "pq5", "insecure", "secure"),
     ("val-nsec5", "yes", "insecure", "secure"),
     ("harden-pq-downgrade", "no", "bogus", "secure"),
+    ("harden-pq-downgrade", "report", "bogus", "secure"),
 ]
 BAD_VALUES = [
     "val-algorithm: 0 mldsa44",
@@ -24,6 +25,7 @@ BAD_VALUES = [
     "val-algorithm-preset: bind",
     "val-nsec5: maybe",
     "harden-pq-downgrade: 1",
+    "domain-pq-exempt: a..b",
     "val-key-cache-size: lots",
 ]
 
@@ -32,7 +34,7 @@ class RouteTestCase(PolicyTestCase):
     def changes(self):
         """Each row of CHANGES with a name whose verdict it turns."""
         zones = [self.zone([key]) for key in (MLDSA, FALCON, Key(number=181))]
-        zones.append(strip(self.zone(DUAL), "www"))
+        zones += [strip(self.zone(DUAL), "www") for _ in range(2)]
         return [(zone.name("www"), *row) for zone, row in zip(zones, CHANGES, strict=True)]
 
     def upstream_queries(self, name):
@@ -60,8 +62,8 @@ class File(PolicyTestCase):
 
     def test_defaults_and_values_can_be_read_back(self):
         defaults = self.resolver()
-        changed = self.resolver("".join(f"{name}: {value}\n" for name, value, *_ in CHANGES))
-        for (option, value, *_), default in zip(CHANGES, ["", "", "no", "yes"], strict=True):
+        for (option, value, *_), default in zip(CHANGES, ["", "", "no", "yes", "yes"], strict=True):
+            changed = self.resolver(f"{option}: {value}")
             self.assertEqual(defaults.control("get_option", option).strip(), default)
             self.assertEqual(changed.control("get_option", option).strip(), value)
 
@@ -160,7 +162,7 @@ class SavedCaches(RouteTestCase):
         self.assertUnsupported(source.ask(off.name("www")))
         target.control("load_cache", stdin=source.control("dump_cache"))
         self.assertSecure(target.ask(large, tcp=True))
-        self.assertUnsupported(target.ask(off.name("www")), "algorithm 160")
+        self.assertUnsupported(target.ask(off.name("www")), f"algorithm {FALCON.number}")
         stats = target.stats()
         self.assertEqual((stats["num.valops"], stats["total.num.cachemiss"]), (0, 0))
 
@@ -193,7 +195,7 @@ class SavedCaches(RouteTestCase):
         reply = strict.ask(falcon)
         self.assertSecure(reply)
         self.assertEqual(reply.extended_errors, [])
-        self.assertUnsupported(self.resolver(shared).ask(falcon), "algorithm 160")
+        self.assertUnsupported(self.resolver(shared).ask(falcon), f"algorithm {FALCON.number}")
         self.assertEqual([self.upstream_queries(name) for name in (stripped, falcon)], before)
 
 
