@@ -47,8 +47,8 @@ bool pq5_skips_signature(const struct ub_packed_rrset_key *keys, int algorithm);
 bool pq5_zone_demands(struct ub_packed_rrset_key *ds, struct ub_packed_rrset_key *anchor_keys);
 
 /* What keys that these vouchers have verified demand of the zone's signatures. */
-uint32_t pq5_demand(struct ub_packed_rrset_key *keys, struct ub_packed_rrset_key *ds,
-                    struct ub_packed_rrset_key *anchor_keys);
+uint32_t pq5_demand_of_keys(struct ub_packed_rrset_key *keys, struct ub_packed_rrset_key *ds,
+                            struct ub_packed_rrset_key *anchor_keys);
 
 /* Stores a demand in a key entry, which may be NULL, and returns the entry. */
 struct key_entry_key *pq5_with_demand(struct key_entry_key *entry, uint32_t demand);

@@ -48,8 +48,8 @@ static bool is_split(struct ub_packed_rrset_key *keys)
     return has_classical;
 }
 
-uint32_t pq5_demand(struct ub_packed_rrset_key *keys, struct ub_packed_rrset_key *ds,
-                    struct ub_packed_rrset_key *anchor_keys)
+uint32_t pq5_demand_of_keys(struct ub_packed_rrset_key *keys, struct ub_packed_rrset_key *ds,
+                            struct ub_packed_rrset_key *anchor_keys)
 {
     if (!pq5_zone_demands(ds, anchor_keys))
         return 0;
