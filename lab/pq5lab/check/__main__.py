@@ -6,7 +6,7 @@ import os
 import sys
 from pathlib import Path
 
-from pq5lab.check import arguments, reports, targets
+from pq5lab.check import arguments, evidence, keeping, known, reports, saving, targets
 from pq5lab.check.model import SUPPORT_RULE, Run, Status
 from pq5lab.check.selection import Selection, select
 from pq5lab.check.suite import Suite
@@ -18,6 +18,7 @@ from pq5lab.table import table
 
 _WRITERS = {"junit": reports.junit, "tap": reports.tap, "json": reports.as_json}
 _UNPRIVILEGED_PORT = 5300
+_USER_NAMESPACE = "/proc/self/ns/user"
 
 
 def main() -> int:
@@ -25,10 +26,14 @@ def main() -> int:
     selection = select(
         options.patterns, options.exclude, options.require, options.algorithm, options.extra
     )
+    for pattern in selection.idle_exclusions:
+        print(f"pq5-check: warning: --exclude '{pattern}' matches no case", file=sys.stderr)
     if options.list:
         rows = [(feature.case_name, SUPPORT_RULE) for feature in selection.features]
         print(table(("case", "rule"), rows + [(c.name, c.rule) for c in selection.cases]))
         return 0
+    listing = known.read(options.known_failures) if options.known_failures else known.Listing()
+    users = os.readlink(_USER_NAMESPACE)
     with Lab(_port(options)) as lab:
         suite = Suite(lab, selection)
         target = _target(suite, selection, options)
@@ -36,9 +41,18 @@ def main() -> int:
         run = suite.run(target.description, client, selection)
         if options.strict_policy:
             run = _strictly(run)
+        run = evidence.explain(run, suite, target.log())
+        run = known.allow(run, listing.entries, selection.catalogue)
         # Before the lab closes, which raises if the resolver has crashed.
         _report(run, options)
-    return 1 if run.having(Status.FAIL) else 0
+        lab.check()
+        if options.write_known_failures:
+            known.write(options.write_known_failures, run, listing)
+        if options.save:
+            saving.save(options.save, run, suite)
+        if options.keep:
+            keeping.keep(run, suite, target.endpoint, users != os.readlink(_USER_NAMESPACE))
+    return 1 if run.new_failures() else 0
 
 
 def _port(options: argparse.Namespace) -> int | None:
@@ -62,7 +76,7 @@ def _target(suite: Suite, selection: Selection, options: argparse.Namespace) -> 
 def _strictly(run: Run) -> Run:
     results = [
         dataclasses.replace(result, status=Status.FAIL)
-        if result.status == Status.DIFFERS
+        if result.status == Status.DIFFERS and result.policy
         else result
         for result in run.results
     ]

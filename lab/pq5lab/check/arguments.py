@@ -1,6 +1,7 @@
 """pq5-check's command line."""
 
 import argparse
+import os
 import shlex
 from pathlib import Path
 
@@ -46,8 +47,15 @@ def parse() -> argparse.Namespace:
         help="fail unless it validates this row of the matrix, nsec5, or all")  # fmt: skip
     add("--algorithm", metavar="NUMBER=SCHEME", type=_row, action="append", default=[],
         help="test a scheme on another number")  # fmt: skip
-    add("--extra", action="store_true", help="add NSEC forgeries that unmodified Unbound believes")
-    add("--strict-policy", action="store_true", help="count differences in policy as failures")
+    add("--extra", action="store_true", help="add the cases that unmodified Unbound fails")
+    add("--strict-policy", action="store_true", help="count accepted downgrades as failures")
+
+    add = parser.add_argument_group("failures").add_argument
+    add("--known-failures", metavar="FILE", type=Path, help="fail only on cases not listed here")
+    add("--write-known-failures", metavar="FILE", type=output_file,
+        help="list this run's failures, and those of --known-failures")  # fmt: skip
+    add("--save", metavar="DIR", type=_folder, help="write each as zone files and a scenario")
+    add("--keep", action="store_true", help="print a dig line for each, and serve until Ctrl-C")
 
     add = parser.add_argument_group("output").add_argument
     for name, title in FORMATS.items():
@@ -72,12 +80,22 @@ def _check(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None
     if options.address and options.option:
         parser.error("--option needs a resolver that pq5-check configures")
     files = [file for name in FORMATS if (file := getattr(options, name))]
+    lists = {options.known_failures, options.write_known_failures} - {None}
+    files += {str(file.absolute()) for file in lists}
     if len(set(files)) < len(files):
         parser.error("two reports cannot go to one place")
 
 
 def _report_file(text: str) -> str:
     return text if text == "-" else str(output_file(text).absolute())
+
+
+def _folder(text: str) -> Path:
+    path = Path(text).absolute()
+    existing = next(folder for folder in (path, *path.parents) if folder.exists())
+    if not (existing.is_dir() and os.access(existing, os.W_OK)):
+        raise argparse.ArgumentTypeError(f"cannot write in {existing}")
+    return path
 
 
 def _command(text: str) -> list[str]:

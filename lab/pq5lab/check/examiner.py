@@ -1,39 +1,42 @@
 """Puts one trial to a resolver and judges the replies."""
 
 import dataclasses
+import threading
 import time
 from dataclasses import dataclass
 
 import dns.exception
 
-from pq5lab.check.model import SECURE, Outcome, Question, Result, Status, Trial
+from pq5lab.check.model import Ask, Change, Outcome, Question, Result, Status, Trial
 from pq5lab.programs.client import Client
 
-_CONTROL = "the untampered control question"
 _TRIES = 3
 
 
 @dataclass
 class Attempt:
-    """The first reply that was wrong, or else the last one."""
+    """The first reply that was wrong, or else one that differs, or else the last one."""
 
     step: str
     question: Question
     expected: str
-    passed: bool = False
+    status: Status = Status.FAIL
     verdict: str = "none"
     received: str = ""
     response: str = ""
     seconds: float = 0.0
 
+    @property
+    def passed(self) -> bool:
+        return self.status == Status.PASS
+
     def result(self, name: str, rule: str, policy: bool = False) -> Result:
-        # A policy may accept or refuse; silence or a failed control is a fault under any.
-        differs = policy and self.step != _CONTROL and self.verdict == "secure"
+        problems = {Status.FAIL: "wrong reply to", Status.DIFFERS: "another reply to"}
         return Result(
             name,
             rule,
-            Status.PASS if self.passed else Status.DIFFERS if differs else Status.FAIL,
-            "" if self.passed else f"wrong reply to {self.step}",
+            self.status,
+            "" if self.passed else f"{problems[self.status]} {self.step}",
             str(self.question),
             self.expected,
             self.received,
@@ -47,31 +50,44 @@ class Examiner:
     def __init__(self, client: Client) -> None:
         # Resolvers drop replies that have become old, and count on being asked again.
         self._client = dataclasses.replace(client, tries=_TRIES)
+        self._interrupted = threading.Event()
+
+    def interrupt(self) -> None:
+        """Cut all waits short, so that a run can end at once."""
+        self._interrupted.set()
 
     def attempt(self, trial: Trial) -> Attempt:
-        """Ask the control, then the question twice: the second reply comes from the cache."""
         started = time.monotonic()
-        steps = [(_CONTROL, Question(trial.control), (SECURE,))] if trial.control else []
-        for step, question, accepted in (
-            *steps,
-            ("the first query", trial.question, trial.accepted),
-            ("the repeated query", trial.question, trial.accepted),
-        ):
-            attempt = self._ask(step, question, accepted)
-            if not attempt.passed:
+        attempts: list[Attempt] = []
+        for step in trial.steps():
+            if isinstance(step, Change):
+                step.apply()
+                self._interrupted.wait(step.wait)
+                continue
+            attempts.append(self._ask(step))
+            if attempts[-1].status == Status.FAIL:
                 break
-        attempt.seconds = time.monotonic() - started
-        return attempt
+        order = (Status.FAIL, Status.DIFFERS, Status.PASS)
+        worst = min(reversed(attempts), key=lambda attempt: order.index(attempt.status))
+        worst.seconds = time.monotonic() - started
+        return worst
 
-    def _ask(self, step: str, question: Question, accepted: tuple[Outcome, ...]) -> Attempt:
-        attempt = Attempt(step, question, " or ".join(map(str, accepted)))
+    def _ask(self, step: Ask) -> Attempt:
+        question = step.question
+        attempt = Attempt(step.role, question, " or ".join(map(str, step.accepted)) or "a reply")
         try:
-            reply = self._client.ask(question.name, question.rdtype)
+            reply = self._client.send(question.message().to_wire())
             attempt.verdict, attempt.received = reply.verdict, reply.summary()
         except (OSError, dns.exception.DNSException) as error:
             attempt.received = f"no usable reply ({error})"
             return attempt
-        attempt.passed = any(outcome.matches(reply, question.rdtype) for outcome in accepted)
-        if not attempt.passed:
+
+        def is_among(outcomes: tuple[Outcome, ...]) -> bool:
+            return any(outcome.matches(reply, question.rdtype) for outcome in outcomes)
+
+        if not step.accepted or is_among(step.accepted):
+            attempt.status = Status.PASS
+        else:
+            attempt.status = Status.DIFFERS if is_among(step.tolerated) else Status.FAIL
             attempt.response = reply.records()
         return attempt

@@ -18,24 +18,30 @@ def summary(run: Run, verbose: bool = False) -> str:
     if verbose:
         rows = [(result.status, result.name, result.message) for result in run.results]
         parts.append(table(("result", "case", "note"), rows))
-    for status, title in (
-        (Status.DIFFERS, "Differences in local policy, which are not protocol failures:"),
-        (Status.FAIL, "Failures:"),
-    ):
-        if results := run.having(status):
+    differences, known = run.having(Status.DIFFERS), [r for r in run.results if r.known]
+    for title, results, in_full in (
+        ("Differences where the standards leave a choice:", differences, verbose),
+        ("Known failures:", known, verbose),
+        ("Failures:", run.new_failures(), True),
+    ):  # fmt: skip
+        if results and in_full:
             parts += [title, *(f"{r.name}\n{_indented(_details(r, verbose))}" for r in results)]
-    if not any(support.state == State.VALIDATED for support in run.matrix):
+        elif results:
+            parts.append("\n  ".join([title, *map(_brief, results)]))
+    parts += [*_missing(run), *run.notes]
+    failed_all = any(result.name == "support/mandatory" for result in run.results)
+    if failed_all and not any(support.state == State.VALIDATED for support in run.matrix):
         parts.append("The resolver validated nothing. Is validation on, with this trust anchor?")
     passed, failed, skipped, differing = _counts(run.results)
+    failures = f"{failed} failed ({len(known)} known)" if known else f"{failed} failed"
     parts.append(
-        f"{passed} passed, {failed} failed, {skipped} skipped, "
-        f"{differing} differ in local policy ({run.seconds:.0f} s)"
+        f"{passed} passed, {failures}, {skipped} skipped, {differing} differ ({run.seconds:.0f} s)"
     )
     return "\n\n".join(parts) + "\n"
 
 
 def junit(run: Run) -> str:
-    """A difference in policy is a skipped test in a suite of its own."""
+    """A difference or a known failure is a skipped test. Local policy has a suite of its own."""
     root = ElementTree.Element("testsuites", _totals("pq5-check", run.results))
     for name, policy in (("protocol", False), ("policy", True)):
         results = [result for result in run.results if result.policy == policy]
@@ -46,18 +52,23 @@ def junit(run: Run) -> str:
                 suite, "testcase", classname=group, name=result.name, time=f"{result.seconds:.3f}"
             )
             if result.status != Status.PASS:
-                tag = "failure" if result.status == Status.FAIL else "skipped"
-                ElementTree.SubElement(case, tag, message=result.message).text = _details(result)
+                tag = "failure" if result.status == Status.FAIL and not result.known else "skipped"
+                message = f"known failure: {result.message}" if result.known else result.message
+                ElementTree.SubElement(case, tag, message=message).text = _details(result)
     ElementTree.indent(root)
     return ElementTree.tostring(root, "unicode", xml_declaration=True) + "\n"
 
 
 def tap(run: Run) -> str:
-    """A difference in policy is a TODO, which TAP does not count as a failure."""
+    """A difference or a known failure is a TODO, which TAP does not count as a failure."""
     lines = ["TAP version 13", f"1..{len(run.results)}"]
     for number, result in enumerate(run.results, 1):
         ok = result.status in (Status.PASS, Status.SKIP)
-        notes = {Status.SKIP: f" # SKIP {result.message}", Status.DIFFERS: " # TODO local policy"}
+        notes = {
+            Status.SKIP: f" # SKIP {result.message}",
+            Status.DIFFERS: " # TODO local policy" if result.policy else " # TODO left open",
+            Status.FAIL: " # TODO known failure" if result.known else "",
+        }
         word = "ok" if ok else "not ok"
         lines.append(f"{word} {number} - {result.name}{notes.get(result.status, '')}")
         if not ok:
@@ -82,6 +93,19 @@ def as_json(run: Run) -> str:
     return json.dumps(document, indent=2) + "\n"
 
 
+def _brief(result: Result) -> str:
+    received = result.received.partition(";")[0] + ")" * ("(" in result.received)
+    return f"{result.name}: {received}, not {result.expected}"
+
+
+def _missing(run: Run) -> list[str]:
+    remedies = collections.defaultdict(list)
+    for row in run.matrix:
+        if row.state == State.UNTESTED:
+            remedies[row.feature.missing].append(row.feature.name)
+    return [f"Untested: {', '.join(names)}\n  {remedy}" for remedy, names in remedies.items()]
+
+
 def _matrix(run: Run) -> str:
     rows = [(s.feature.name, s.feature.number, *s.verdicts, s.state) for s in run.matrix]
     return table(("algorithm", "number", "unsigned", "valid", "invalid", "state"), rows)
@@ -102,12 +126,13 @@ def _counts(results: Iterable[Result]) -> list[int]:
 
 def _totals(name: str, results: Sequence[Result]) -> dict[str, str]:
     _, failed, skipped, differing = _counts(results)
+    known = sum(result.known for result in results)
     return {
         "name": name,
         "tests": str(len(results)),
-        "failures": str(failed),
+        "failures": str(failed - known),
         "errors": "0",
-        "skipped": str(skipped + differing),
+        "skipped": str(skipped + differing + known),
         "time": f"{sum(result.seconds for result in results):.3f}",
     }
 
@@ -123,6 +148,8 @@ def _details(result: Result, response: bool = True) -> str:
     lines = [f"{label + ':':10}{text}" for label, text in fields.items() if text]
     if response and result.response:
         lines.append(_indented(result.response))
+    for title, text in (("the servers sent:", result.sent), ("the resolver's log:", result.log)):
+        lines += [title, _indented(text)] if text else []
     return "\n".join(lines)
 
 

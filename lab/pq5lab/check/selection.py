@@ -16,6 +16,8 @@ class Selection:
     features: list[Feature]
     cases: list[Case]
     required: list[str]
+    idle_exclusions: Sequence[str] = ()
+    catalogue: Sequence[str] = ()  # every case's name, chosen or not
 
 
 def select(
@@ -30,8 +32,11 @@ def select(
     for number, scheme in moved:
         numbers = {name: n for name, n in numbers.items() if n != number} | {scheme: number}
     features = catalogue.features(numbers)
-    cases = [case for case in catalogue.cases(numbers) if extra or not case.extra]
-    names = [feature.case_name for feature in features] + [case.name for case in cases]
+    cases = catalogue.cases(numbers)
+    probes = [feature.case_name for feature in features]
+    every = probes + [case.name for case in cases]
+    idle = [pattern for pattern in excluded if not any(_matches(name, pattern) for name in every)]
+    names = probes + [case.name for case in cases if extra or not case.extra]
     for pattern in patterns:
         if not any(_matches(name, pattern) for name in names):
             raise LabError(f"no case matches '{pattern}'; see --list")
@@ -47,7 +52,7 @@ def select(
     demanded = list(dict.fromkeys(name for word in required for name in _named(word, features)))
     needed = {*demanded, *(need for case in cases for need in case.needs)}
     features = [f for f in features if f.name in needed or f.case_name in chosen]
-    return Selection(numbers, features, cases, demanded)
+    return Selection(numbers, features, cases, demanded, idle, every)
 
 
 def _matches(name: str, pattern: str) -> bool:

@@ -1,18 +1,41 @@
 """The place in the hierarchy where one case builds its zones."""
 
+import dataclasses
+import hashlib
+import itertools
+import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+import dns.name
 from dns.name import Name
 from dns.rrset import RRset
 
+from pq5lab import records
 from pq5lab.server.hierarchy import Hierarchy
-from pq5lab.signer import Denial, Key, Nsec5, Zone
-from pq5lab.signer.schemes import SCHEMES
-from pq5lab.signer.vrf import VRFS, Vrf
+from pq5lab.signer import Denial, Key, Zone, libcrypto
+from pq5lab.signer.schemes import SCHEMES, KeyPair
+from pq5lab.signer.vrf import P256, Ed25519, Rsa, Vrf
+
+# Unlike test., example. is not a name that resolvers answer themselves (RFC 6761).
+TOP = dns.name.from_text("example.")
+_LONGEST_LABEL = 63
 
 T = TypeVar("T")
+
+
+def label_of(case: str) -> str:
+    """The label of a case's zone, which depends on nothing but its name."""
+    label = case.replace("/", "-")
+    if len(label) <= _LONGEST_LABEL:
+        return label
+    return f"{label[: _LONGEST_LABEL - 7]}-{hashlib.sha256(case.encode()).hexdigest()[:6]}"
+
+
+def home(name: Name) -> str:
+    """The label just below the top, which all the names of a case share."""
+    return name.labels[-len(TOP) - 1].decode("latin-1").lower() if len(name) > len(TOP) else ""
 
 
 @dataclass(frozen=True)
@@ -22,6 +45,8 @@ class Site:
     tree: Hierarchy
     origin: Name
     numbers: Mapping[str, int]  # of the signature schemes
+    islands: list[str] = field(default_factory=list)  # DS anchors other than the root's
+    managed: dict[str, list[str]] = field(default_factory=dict)  # as in World
     _shared: dict[Hashable, Any] = field(default_factory=dict)
 
     def shared(self, name: Hashable, make: Callable[[], T]) -> T:
@@ -31,18 +56,15 @@ class Site:
         made: T = self._shared[name]
         return made
 
+    def pair(self, scheme: str, serial: int = 0) -> KeyPair:
+        return self.shared(("key", scheme, serial), SCHEMES[scheme].generate)
+
     def key(self, scheme: str = "ecdsap256sha256", number: int | None = None) -> Key:
-        pair = self.shared(("key", scheme), SCHEMES[scheme].generate)
-        return Key(scheme, number or self.numbers[scheme], pair=pair)
+        return Key(scheme, number or self.numbers[scheme], pair=self.pair(scheme))
 
     def vrf(self, name: str, serial: int = 0) -> Vrf:
-        """Keys of one VRF differ in their tags, since a zone with two that share one is bogus."""
-
-        def make() -> Vrf:
-            taken = {Nsec5(self.vrf(name, earlier)).tag for earlier in range(serial)}
-            return next(vrf for vrf in iter(VRFS[name], None) if Nsec5(vrf).tag not in taken)
-
-        return self.shared(("vrf", name, serial), make)
+        """The same key in every run, since cases choose their questions by its hashes."""
+        return self.shared(("vrf", name, serial), lambda: _seeded_vrf(name, serial))
 
     def zone(
         self,
@@ -50,16 +72,28 @@ class Site:
         keys: Sequence[Key] | None = None,
         denial: Denial | None = None,
         ds: str | Iterable[RRset] | None = None,
+        ttl: int = records.TTL,
     ) -> Zone:
         """Serve and delegate the zone at the origin."""
         keys = [self.key()] if keys is None else keys
-        return self.tree.add(Zone(self.origin, text, keys, denial), ds=ds)
+        return self.tree.add(Zone(self.origin, text, keys, denial, ttl), ds=ds)
 
-    def at(self, origin: Name) -> "Site":
-        return Site(self.tree, origin, self.numbers, self._shared)
-
-    def beside(self, label: str) -> "Site":
-        return self.at(Name((label, *self.origin.parent().labels)))
+    def under_top(self, label: str) -> "Site":
+        return dataclasses.replace(self, origin=records.to_name(label, TOP))
 
     def below(self, label: str) -> "Site":
-        return self.at(Name((*label.split("."), *self.origin.labels)))
+        return dataclasses.replace(self, origin=records.to_name(label, self.origin))
+
+
+def _seeded_vrf(name: str, serial: int) -> Vrf:
+    seed = hashlib.shake_256(f"{name} {serial}".encode()).digest(256)
+    if name == "rsa":
+        return Rsa(primes=(_prime_from(seed[:128]), _prime_from(seed[128:])))
+    return P256(seed[:32]) if name == "p256" else Ed25519(seed[:32])
+
+
+def _prime_from(seed: bytes) -> int:
+    small_factors = math.factorial(200)
+    odd = itertools.count(int.from_bytes(seed) | 3 << (8 * len(seed) - 2) | 1, 2)
+    sieved = (n for n in odd if math.gcd(n, small_factors) == 1)
+    return next(n for n in sieved if libcrypto.power(2, n - 1, n) == 1)

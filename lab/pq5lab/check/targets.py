@@ -23,6 +23,8 @@ from pq5lab.programs.resolvers.unbound import PQ5_OPTIONS, SLOW_SERVERS, Unbound
 from pq5lab.server.hierarchy import World
 from pq5lab.signer.schemes import SCHEMES
 
+_ISLANDS, _MANAGED = "islands.ds", "managed"
+
 
 @dataclass(frozen=True)
 class Product:
@@ -30,18 +32,20 @@ class Product:
     program: str
     version_option: str
     launch: Callable[[Lab, World, str, Path], Daemon]
+    logging: str  # options that make it say what it did with a question
     patience: str = ""  # options without which it gives up on the servers of a busy machine
 
 
 PRODUCTS = {
-    "unbound": Product("Unbound", "unbound", "-V", Unbound, SLOW_SERVERS),
-    "bind": Product("BIND", "named", "-v", Bind),
-    "knot": Product("Knot Resolver", "kresd", "-V", Knot),
+    "unbound": Product("Unbound", "unbound", "-V", Unbound, "log-replies: yes\n", SLOW_SERVERS),
+    "bind": Product("BIND", "named", "-v", Bind, "querylog yes;\n"),
+    "knot": Product("Knot Resolver", "kresd", "-V", Knot, "modules.load('bogus_log')\n"),
     "powerdns": Product(
         "PowerDNS Recursor",
         "pdns_recursor",
         "--version",
         PowerDnsRecursor,
+        "dnssec-log-bogus=yes\nquiet=no\n",
         "network-timeout=10000\nmax-total-msec=0\n",
     ),
 }
@@ -51,6 +55,7 @@ PRODUCTS = {
 class Target:
     description: str
     endpoint: Endpoint
+    log: Callable[[], str] = str
 
 
 def launch(
@@ -59,38 +64,43 @@ def launch(
     """pq5 gets every experimental feature turned on. The user's options come last, and win."""
     done = process.run([binary, product.version_option], check=False)
     banner = done.stdout + done.stderr
-    name, options = product.title, product.patience + options
+    name, options = product.title, product.logging + product.patience + options
     if product.launch is Unbound and "DNSSEC algorithms" in banner:
         moved = [(n, scheme) for scheme, n in numbers.items() if n != SCHEMES[scheme].number]
         rows = "".join(f"val-algorithm: {number} {scheme}\n" for number, scheme in moved)
         name, options = f"{name} with pq5", PQ5_OPTIONS + rows + options
     version = re.search(r"\d+\.\d+\.\d+", banner)
-    daemon = product.launch(suite.tree.lab, suite.tree.world(), options, binary)
-    return Target(f"{name}, {version[0] if version else 'unknown version'}", daemon.endpoint)
+    daemon = product.launch(suite.tree.lab, suite.world(), options, binary)
+    description = f"{name}, {version[0] if version else 'unknown version'}"
+    return Target(description, daemon.endpoint, daemon.log)
 
 
 def start(suite: Suite, words: Sequence[str], endpoint: Endpoint) -> Target:
     """The command runs inside the lab's network, and learns the rest from its environment."""
     lab, world = suite.tree.lab, suite.tree.world()
     folder = lab.folder("resolver")
-    hints, anchor = _export(world, folder)
+    hints, anchor = _export(suite, folder)
     environment = {
         "PQ5_ROOT_HINTS": str(hints),
         "PQ5_TRUST_ANCHOR": str(anchor),
+        "PQ5_ISLAND_ANCHORS": str(folder / _ISLANDS),
+        "PQ5_MANAGED_ANCHORS": str(folder / _MANAGED),
         "PQ5_ROOT_SERVER": str(world.root),
         "PQ5_WORK": str(folder),
     }
     child = lab.adopt(process.Process(words, folder / "output.log", environment, Path.cwd()))
     child.wait_until(lambda: is_answering(endpoint), f"answer at {endpoint}")
-    return Target(f"{words[0]} at {endpoint}", endpoint)
+    return Target(f"{words[0]} at {endpoint}", endpoint, child.log)
 
 
 def await_user(suite: Suite, endpoint: Endpoint, folder: Path | None, seconds: float) -> Target:
     world = suite.tree.world()
-    hints, anchor = _export(world, folder or suite.tree.lab.folder("resolver"))
+    hints, anchor = _export(suite, folder or suite.tree.lab.folder("resolver"))
     lines = [f"Root hints ({hints}):", world.hints, f"Trust anchor ({anchor}):", *world.anchors, ""]
     if world.root.port != 53:
         lines.append(f"Hints cannot name a port: have it forward everything to {world.root}.")
+    if suite.site.islands or suite.site.managed:
+        lines.append(f"For anchor/ and rfc5011/, add those in {_ISLANDS} and {_MANAGED}/ there.")
     lines.append(f"Start the resolver at {endpoint} with these. Waiting up to {seconds:g} s.")
     print("\n".join(lines), file=sys.stderr, flush=True)
 
@@ -104,10 +114,14 @@ def await_user(suite: Suite, endpoint: Endpoint, folder: Path | None, seconds: f
     return Target(str(endpoint), endpoint)
 
 
-def _export(world: World, folder: Path) -> tuple[Path, Path]:
+def _export(suite: Suite, folder: Path) -> tuple[Path, Path]:
     """The anchor comes last and all at once, so that a script can wait for it."""
     hints, anchor, partial = folder / "root.hints", folder / "root.ds", folder / ".root.ds"
-    folder.mkdir(parents=True, exist_ok=True)
+    world = suite.tree.world()
+    (folder / _MANAGED).mkdir(parents=True, exist_ok=True)
+    (folder / _ISLANDS).write_text("".join(f"{record}\n" for record in suite.site.islands))
+    for zone, keys in suite.site.managed.items():
+        (folder / _MANAGED / f"{zone}keys").write_text("".join(f"{key}\n" for key in keys))
     hints.write_text(world.hints)
     partial.write_text("".join(f"{record}\n" for record in world.anchors))
     return hints, partial.replace(anchor)

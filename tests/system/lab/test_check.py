@@ -1,8 +1,8 @@
 """pq5-check as its users run it. Above all, it can fail."""
 
+import fnmatch
 import json
 import unittest
-from unittest import mock
 from xml.etree import ElementTree
 
 import dns.edns
@@ -10,11 +10,11 @@ import dns.flags
 
 import support  # noqa: F401
 from pq5lab.check import reports
-from pq5lab.check.cases import weak_vrfs
 from pq5lab.check.examiner import Examiner
 from pq5lab.check.model import BOGUS, SECURE, Question, Run, Status, Trial
 from pq5lab.check.selection import select
-from pq5lab.check.site import Site
+from pq5lab.check.site import Site, label_of
+from pq5lab.check.suite import Suite
 from pq5lab.endpoint import Endpoint
 from pq5lab.lab import Lab, free_port
 from pq5lab.programs import locations, process
@@ -41,6 +41,7 @@ do-ip6: no
 do-not-query-localhost: no
 root-hints: "$PQ5_ROOT_HINTS"
 trust-anchor-file: "$PQ5_TRUST_ANCHOR"
+$2
 {PATIENT_OPTIONS}
 END
 exec "$1" -d -c "$PQ5_WORK/conf"
@@ -83,8 +84,26 @@ class Verdicts(CheckTestCase):
         self.assertEqual(len(validated), 8)
         self.assertFalse([name for name in validated if not name.startswith(("rsa", "ec", "ed"))])
         for case in select().cases:
-            expected = "pass" if validated.issuperset(case.needs) else "skip"
-            self.assertEqual(cases[case.name], expected, case.name)
+            runs = validated.issuperset(set(case.needs) - {"islands", "managed"})
+            self.assertIn(cases[case.name], ("pass", "differs") if runs else ("skip",), case.name)
+        self.assertEqual(cases["validity/ecdsap256sha256/expired-minutes-ago"], "differs")
+        self.assertLess(list(cases.values()).count("differs"), 20)
+
+    def test_options_that_weaken_validation_fail(self):
+        for option, case in (
+            ("harden-dnssec-stripped: no", "anchor/zone-unsigned"),
+            ("ignore-cd-flag: yes", "flags/ecdsap256sha256/cd-gets-bogus-data"),
+            (NO_VALIDATION, "support/mandatory"),
+        ):
+            with self.subTest(option):
+                chosen = "support/mldsa44" if option == NO_VALIDATION else case
+                _, cases = self.report(1, "--unbound", self.stock, "--option", option, chosen)
+                self.assertEqual([name for name in cases if cases[name] == "fail"], [case])
+
+    def test_a_lacking_scheme_is_expected_to_be_insecure(self):
+        anchor = f'trust-anchor: "mldsa44.example. DS 1 13 2 {"00" * 32}"'
+        done = check("--unbound", self.stock, "--option", anchor, "support/mldsa44")
+        self.assertRegex(done.stdout, "expected: +insecure .*\n +received: +bogus")
 
     def test_require(self):
         arguments = ["--require", "MLDSA44", "--require", "nsec5", "support/ed448"]
@@ -126,7 +145,8 @@ class Verdicts(CheckTestCase):
     def test_policy_is_reported_apart(self):
         arguments = ["--unbound", self.pq5, "--option", "harden-pq-downgrade: no", "downgrade/ml"]
         self.assertEqual(set(self.report(0, *arguments)[1].values()), {"pass", "differs"})
-        strict = self.report(1, "--strict-policy", *arguments)[1]
+        strict = self.report(1, "--strict-policy", *arguments, "validity/ec*/expired-min")[1]
+        self.assertEqual(strict.pop("validity/ecdsap256sha256/expired-minutes-ago"), "differs")
         self.assertEqual(set(strict.values()), {"pass", "fail"})
 
     def test_a_scheme_on_another_number(self):
@@ -153,6 +173,14 @@ class OtherResolvers(CheckTestCase):
         self.assertControlsPass(
             "--address", "127.0.0.1@5353", "--start", f"sh {script} {self.stock}"
         )
+
+    def test_anchors_below_the_root_are_the_commands_choice(self):
+        script = self.lab.directory / "start.sh"
+        script.write_text(START_SCRIPT.replace("$2", 'trust-anchor-file: "$PQ5_ISLAND_ANCHORS"'))
+        start = ["--address", "127.0.0.1@5353", "--start", f"sh {script} {self.stock}"]
+        _, cases = self.report(0, *start, "anchor/other-key", "rfc5011/new-key-unvouched")
+        self.assertEqual(cases["anchor/other-key"], "pass")
+        self.assertEqual(cases["rfc5011/new-key-unvouched"], "skip")
 
     def test_one_that_the_user_starts(self):
         folder, port = self.lab.folder("export"), free_port()
@@ -204,12 +232,34 @@ class Usage(CheckTestCase):
             check("--list", "rsa/mixed").stdout, r"rule/nsec5-rsa/mixed-keys +NSEC5 rule 1"
         )
 
-    def test_a_second_nsec5_key_never_shares_the_tag_of_the_first(self):
-        first, twin = weak_vrfs.sharing_a_tag("ed25519")
-        other = next(v for v in iter(VRFS["ed25519"], None) if Nsec5(v).tag != Nsec5(first).tag)
+    def test_an_exclusion_that_matches_nothing_warns(self):
+        done = check("--list", "--exclude", "no-such", "--exclude", "under-wildcard", "ds/")
+        self.assertEqual(done.returncode, 0)
+        self.assertEqual(done.stderr, "pq5-check: warning: --exclude 'no-such' matches no case\n")
+
+    def test_a_case_has_the_same_names_whatever_else_is_selected(self):
+        wanted = "denial/nsec5-*/wildcard-nodata/whole"
+
+        def questions(*patterns):
+            selection = select(patterns)
+            suite = Suite(self.lab, selection)
+            suite.build(selection.cases)
+            return {
+                name: suite.trials[name].question for name in fnmatch.filter(suite.trials, wanted)
+            }
+
+        alone = questions(wanted)
+        self.assertEqual(len(alone), 3)
+        self.assertEqual(questions(wanted, "dual/unassigned/valid"), alone)
+
+    def test_cases_have_distinct_zones(self):
+        cases = select(extra=True).cases
+        self.assertEqual(len({label_of(case.name) for case in cases}), len(cases))
+
+    def test_no_two_nsec5_keys_share_a_tag(self):
         site = Site(None, None, {})
-        with mock.patch.dict(VRFS, ed25519=iter([first, twin, other]).__next__):
-            self.assertEqual([site.vrf("ed25519", 1), site.vrf("ed25519")], [other, first])
+        for name in VRFS:
+            self.assertNotEqual(Nsec5(site.vrf(name)).tag, Nsec5(site.vrf(name, 1)).tag)
 
 
 class Judging(CheckTestCase):

@@ -39,8 +39,33 @@ REASONS = {
     "rule/*/key-*ed": "NSEC5KEY does not verify",
     "rule/*/key-*": "NSEC5KEY is malformed",
     "rule/*/unknown-flag": "no usable NSEC5",
+    "ds/*/*-byte-wrong": "DS hash mismatches key",
+    "dnskey/*/zsk-without-zone-flag": "EDE 11 ",
+    "dnskey/*/zsk-revoked": "revoked",
+    "dnskey/*/?sk-protocol-wrong": "wrong protocol",
+    "validity/*/*-premature": "before inception",
+    "validity/*/*-expired": "signature expired|not all NSEC3",
+    "rrsig/*/labels-too-many*": "labelcount out of range",
+    "rrsig/*/owner-outside-the-signer": "off-tree",
+    "rrsig/*/signer-wrong-behind-a-decoy": "signer name mismatches",
+    "keytag/*/flood*": "too many",
+    "ds/*/withheld-with-servfail": "no DS",
+    "flags/*/bogus-without-edns": "SERVFAIL",
+    "rrsig/*/algorithm-unknown": "unsupported or off",
     "*": r"EDE ([5-9]|1[0-2]) validation failure",
 }
+
+# Where the standards leave a choice, and pq5 makes another than the one that the case expects.
+DIFFERENCES = (
+    "aggressive/*/nsec3-makes-*",
+    "dnskey/*/ksk-revoked",
+    "ds/*/sha1-beside-wrong-sha256",
+    "ede/*/dnskey-missing",
+    "ede/*/nsec3-iterations",
+    "ede/*/unsupported-digest",
+    "rrsig/*/parent-signs-for-child",
+    "validity/*-minutes*",
+)
 
 
 class Conformance(unittest.TestCase):
@@ -53,9 +78,7 @@ class Conformance(unittest.TestCase):
         cls.suite = Suite(cls.lab, cls.everything)
 
     def check(self, options, selection):
-        resolver = Unbound(
-            self.lab, self.suite.tree.world(), PQ5_OPTIONS + PATIENT_OPTIONS + options
-        )
+        resolver = Unbound(self.lab, self.suite.world(), PQ5_OPTIONS + PATIENT_OPTIONS + options)
         run = self.suite.run("pq5", Client(resolver.endpoint, timeout=180), selection)
         resolver.stop()
         # Only OpenSSL 3.5 and later has SLH-DSA.
@@ -65,6 +88,9 @@ class Conformance(unittest.TestCase):
         for result in run.results:
             with self.subTest(result.name):
                 if result.status == Status.SKIP and "slhdsa" in result.name:
+                    continue
+                is_open = any(fnmatch.fnmatchcase(result.name, p) for p in DIFFERENCES)
+                if is_open and result.status == Status.DIFFERS:
                     continue
                 self.assertEqual(result.status, Status.PASS, result)
                 if result.received.startswith("bogus"):

@@ -89,4 +89,5 @@ def _build(scheme: str, number: int | None, attack: _Attack, site: Site) -> Tria
 
     zone.hook = hook
     control = None if attack.target == _KEYS else zone.origin
-    return Trial(Question(zone.name(attack.asked)), (attack.outcome,), control)
+    tolerated = (SECURE, NXDOMAIN) if attack in _DOWNGRADES else ()
+    return Trial(Question(zone.name(attack.asked)), (attack.outcome,), control, (), tolerated)

@@ -67,8 +67,12 @@ class _MisprintedPair:
 
 def features(numbers: Mapping[str, int]) -> Iterator[Feature]:
     for algorithm in _algorithms(numbers):
-        build = partial(_probe, algorithm) if SCHEMES[algorithm.scheme].available else None
-        yield Feature(algorithm.name, algorithm.number, build)
+        scheme = SCHEMES[algorithm.scheme]
+        if scheme.available:
+            yield Feature(algorithm.name, algorithm.number, partial(_probe, algorithm))
+        else:
+            missing = f"no signer is installed: {scheme.remedy}"
+            yield Feature(algorithm.name, algorithm.number, None, missing)
 
 
 def cases(numbers: Mapping[str, int]) -> Iterator[Case]:
@@ -95,7 +99,7 @@ def _zone(algorithm: _Algorithm, site: Site) -> Zone:
 
     def make() -> Zone:
         labels = [label for label in _QUESTIONS if label != "nxdomain"]
-        zone = site.beside(algorithm.name).zone(
+        zone = site.under_top(algorithm.name).zone(
             "".join(f"{label} A {ADDRESS}\n" for label in labels),
             [site.key(algorithm.scheme, algorithm.number)],
             None if algorithm.name == algorithm.scheme else Nsec5(site.vrf("p256")),

@@ -7,7 +7,8 @@ from functools import partial
 from dns.rrset import RRset
 
 from pq5lab import records
-from pq5lab.check.cases import weak_vrfs
+from pq5lab.check.cases.conditions import ttl_at_most
+from pq5lab.check.cases.denial import weak_vrfs
 from pq5lab.check.cases.methods import BASE_SCHEME, NSEC5_METHODS, Method
 from pq5lab.check.model import (
     ADDRESS,
@@ -164,7 +165,7 @@ def _single_record(method: Method, site: Site) -> Trial:
     zone = method.zone(site, "")
     zone.remove("ns")
     zone.remove("@", "NS")
-    zone.add(f"@ NS ns.{site.beside('unsigned').origin}")  # the same server
+    zone.add(f"@ NS ns.{site.under_top('unsigned').origin}")  # the same server
     return Trial(Question(zone.name("gone")), (NXDOMAIN,), zone.origin)
 
 
@@ -228,7 +229,7 @@ def _proof_ttl(ttl: int, method: Method, site: Site) -> Trial:
                 rrset.ttl = ttl
         return rrsets
 
-    return scene.deny("gone", evidence, dataclasses.replace(NXDOMAIN, max_ttl=records.TTL))
+    return scene.deny("gone", evidence, NXDOMAIN.provided(ttl_at_most(records.TTL)))
 
 
 def _without_alias(method: Method, site: Site) -> Trial:

@@ -1,15 +1,18 @@
-"""Each shape of denial: whole, and with each record that it needs withheld in turn."""
+"""Each shape of denial: whole, and with each record that it needs withheld or spoiled in turn."""
 
-import dataclasses
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
 import dns.rdatatype
 from dns.name import Name
+from dns.rdtypes.ANY.RRSIG import RRSIG
+from dns.rrset import RRset
 
 from pq5lab import records
-from pq5lab.check.cases.methods import METHODS, NSEC, NSEC3, Method
+from pq5lab.check.cases.conditions import lacking
+from pq5lab.check.cases.methods import METHODS, NSEC, NSEC3, NSEC5_METHODS, Method
+from pq5lab.check.cases.scene import flipped, replace_rrsigs
 from pq5lab.check.model import (
     ADDRESS,
     BOGUS,
@@ -94,9 +97,8 @@ class _Shape:
     child: str = ""
 
 
-_INSECURE_NXDOMAIN = dataclasses.replace(NXDOMAIN, verdict="insecure")
-_INSECURE_NODATA = dataclasses.replace(NODATA, verdict="insecure")
 _DNAME = "moved DNAME empty"
+_SOA_ALTERED = ("nxdomain", "nodata", "wildcard-nodata", "no-ds", "cname-nodata", "dname-nxdomain")
 
 _SHAPES = (
     _Shape("nxdomain", _NO_NAME, "X A", "X", NXDOMAIN),
@@ -110,9 +112,9 @@ _SHAPES = (
            f"a.*.hollow A {ADDRESS}\nm.hollow A {ADDRESS}"),
     _Shape("no-ds", _NO_DS, "sub DS", "sub", NODATA, child="unsigned"),
     _Shape("unsigned-child", _NO_DS, "www.sub A", "sub", INSECURE, child="unsigned"),
-    _Shape("opt-out-no-ds", _OPTED_OUT, "sub DS", "sub", _INSECURE_NODATA, "", True, "unsigned"),
+    _Shape("opt-out-no-ds", _OPTED_OUT, "sub DS", "sub", NODATA.insecure, "", True, "unsigned"),
     _Shape("opt-out-child", _OPTED_OUT, "www.sub A", "sub", INSECURE, "", True, "unsigned"),
-    _Shape("opt-out-nxdomain", _NO_NAME, "X A", "X", _INSECURE_NXDOMAIN, opt_out=True),
+    _Shape("opt-out-nxdomain", _NO_NAME, "X A", "X", NXDOMAIN.insecure, opt_out=True),
     _Shape("opt-out-wildcard", _EXPANDED, "X.wild A", "X.wild", INSECURE, opt_out=True),
     _Shape("cname-nxdomain", _NO_NAME, "alias A", "gone", NXDOMAIN, "alias CNAME gone"),
     _Shape("cname-nodata", _NO_TYPE, "alias TXT", "www", NODATA, "alias CNAME www"),
@@ -145,6 +147,12 @@ def cases() -> Iterator[Case]:
                 for part in parts:
                     build = partial(_without, method, shape, role, part)
                     yield Case(f"{group}/without-{role}-{part}", rule, method.needs, build)
+            # A signature is the same under every VRF.
+            if method not in NSEC5_METHODS[1:]:
+                soa = ["soa"] if shape.name in _SOA_ALTERED else []
+                for role in (*shape.proof.roles(method), *soa):
+                    build = partial(_altered, method, shape, role)
+                    yield Case(f"{group}/altered-{role}", rule, method.needs, build)
 
 
 @dataclass(frozen=True)
@@ -163,6 +171,23 @@ def _whole(method: Method, shape: _Shape, site: Site) -> Trial:
 def _without(method: Method, shape: _Shape, role: str, part: str, site: Site) -> Trial:
     scene = _build(method, shape, site)
     scene.denier.hook = partial(_withhold, scene.denier, scene.roles[role], part)
+    return Trial(scene.question, (BOGUS,), scene.origin)
+
+
+def _altered(method: Method, shape: _Shape, role: str, site: Site) -> Trial:
+    scene = _build(method, shape, site)
+    zone = scene.denier
+
+    def altered(rrset: RRset) -> list[RRSIG]:
+        return [flipped(rrsig) for rrsig in zone.signed(rrset)[1]]
+
+    if role == "soa":
+        zone.hook = partial(replace_rrsigs, dns.rdatatype.SOA, None, altered)
+        # The proof holds, so a resolver need only not vouch for the SOA.
+        accepted = (BOGUS, shape.outcome.provided(lacking("SOA")))
+        return Trial(scene.question, accepted, scene.origin, tolerated=(shape.outcome.insecure,))
+    record = zone.denial.record(zone.chain().link(scene.roles[role]))
+    zone.hook = partial(replace_rrsigs, record.rdtype, record.name, altered)
     return Trial(scene.question, (BOGUS,), scene.origin)
 
 

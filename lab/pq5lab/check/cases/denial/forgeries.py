@@ -1,5 +1,6 @@
 """Lies told with a zone's genuine records and, under NSEC5, genuine proofs for any name."""
 
+import dataclasses
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -7,11 +8,12 @@ from functools import partial
 from dns.rrset import RRset
 
 from pq5lab import records
+from pq5lab.check.cases.conditions import lacking
 from pq5lab.check.cases.methods import METHODS, NSEC, Method
 from pq5lab.check.model import ADDRESS, BOGUS, NODATA, NXDOMAIN, Case, Outcome, Question, Trial
 from pq5lab.check.site import Site
 from pq5lab.server.server import Exchange
-from pq5lab.signer import Zone
+from pq5lab.signer import Nsec, Zone
 
 _RECORDS = f"""
     www A {ADDRESS}
@@ -31,6 +33,7 @@ _RECORDS = f"""
 class _Lie:
     """`evidence` lists the names whose matching or covering records come with the lie.
 
+    A name after + is needed by hashed chains only. `types` replaces the first one's bitmap.
     A resolver may find `truth` in that evidence and answer with it.
     """
 
@@ -40,6 +43,9 @@ class _Lie:
     rules: tuple[str, str, str]  # under NSEC, NSEC3 and NSEC5
     truth: tuple[Outcome, ...] = ()
     opt_out: bool = False
+    records: str = ""
+    types: str = ""
+    behind_cname: bool = False
 
 
 _NO_NAME = ("RFC 4035 section 5.4", "RFC 5155 section 8.4", "NSEC5: NXDOMAIN")
@@ -61,6 +67,10 @@ _FALSE_NXDOMAINS = (
     _Lie("encloser-skipped", "x.wild A", "@ * x.wild", _NO_NAME),
     _Lie("below-dname", "a.moved A", "moved *.moved a.moved", _ANCESTOR),
     _Lie("below-delegation", "a.signed A", "signed *.signed a.signed", _ANCESTOR),
+    _Lie("later-span", "alias A", "@ * moved", _STRICT),
+    _Lie("last-span", "alias A", "@ * zzz", _STRICT),
+    _Lie("wildcards-own-span", "a.wild A", "+wild a.wild", _FLAG),
+    _Lie("beside-unsigned-child", "www A", "@ * open", _STRICT, records="open NS ns"),
 )
 _FALSE_NODATAS = (
     _Lie("existing-type", "www A", "www", _NO_TYPE),
@@ -68,26 +78,34 @@ _FALSE_NODATAS = (
     _Lie("parent-side", "signed A", "signed", _SIDE),
     _Lie("wildcard-type", "x.wild A", "wild *.wild x.wild", _EXPANDED_NO_TYPE),
     _Lie("wildcard-over-name", "real.wild TXT", "wild *.wild", _EXPANDED_NO_TYPE),
-)
+    _Lie("other-name", "www A", "moved", _NO_TYPE),
+    _Lie("absent-name", "absent A", "@ absent", _NO_TYPE, (NXDOMAIN,)),
+    _Lie("name-above-span", "www A", "a.www", _NO_TYPE, records="a.www TXT a\nb.www TXT b"),
+    _Lie("beside-unsigned-child", "www A", "open", _NO_TYPE, records="open NS ns"),
+    _Lie("ds-listed", "signed DS", "signed", _NO_DS),
+    _Lie("ds-at-an-apex", "signed DS", "signed", _NO_DS, types="NS SOA RRSIG"),
+    _Lie("wildcards-own-type", "a.wild A", "+wild *.wild a.wild", _EXPANDED_NO_TYPE),
+    _Lie("wildcard-alone", "real.wild TXT", "+wild *.wild", _EXPANDED_NO_TYPE),
+    _Lie("wildcard-cname", "a.wild TXT", "*.wild +wild a.wild", _EXPANDED_NO_TYPE,
+         types="CNAME RRSIG"),
+    _Lie("wildcard-delegation", "a.wild TXT", "*.wild +wild a.wild", _SIDE, types="NS DS RRSIG"),
+    _Lie("wildcard-below-name", "x.real.wild TXT", "+wild *.wild x.real.wild", _EXPANDED_NO_TYPE,
+         (NXDOMAIN,)),
+)  # fmt: skip
 _FALSE_EXPANSIONS = (
     _Lie("over-name", "real.wild A", "real.wild", _EXPANDED),
     _Lie("below-name", "x.real.wild A", "x.real.wild", _EXPANDED),
+    _Lie("over-end-of-span", "real.wild A", "*.wild", _EXPANDED),
 )
 # The question is the name at which the server claims an unsigned child.
 _FALSE_CHILDREN = (
     _Lie("ds-listed", "signed", "signed", _NO_DS),
+    _Lie("apex", "signed", "signed", _NO_DS, (NXDOMAIN,), types="NS SOA RRSIG"),
     _Lie("no-delegation", "www", "www", _NO_DS, (NXDOMAIN,)),
     _Lie("cover-without-opt-out", "absent", "@ absent", _OPT_OUT, (NXDOMAIN,)),
     _Lie("opt-out-apex-only", "signed", "@", _OPT_OUT, opt_out=True),
     _Lie("opt-out-over-ds", "signed", "@ signed", _OPT_OUT, opt_out=True),
 )
-
-# Unmodified Unbound believes these, so a default run with them would be of no use as a gate.
-_EXTRA = {
-    "forgery/nsec/nxdomain-under-wildcard",
-    "forgery/nsec/nxdomain-under-empty-wildcard",
-    "forgery/nsec/nodata-wildcard-type",
-}
 
 
 def cases() -> Iterator[Case]:
@@ -103,8 +121,17 @@ def cases() -> Iterator[Case]:
             for lie in lies:
                 if not (lie.opt_out and method == NSEC):
                     name, rule = f"{prefix}/{group}-{lie.name}", lie.rules[index]
-                    builder = partial(build, method, lie)
-                    yield Case(name, rule, method.needs, builder, extra=name in _EXTRA)
+                    yield Case(name, rule, method.needs, partial(build, method, lie))
+                    # Validators judge the end of a chain with code of its own.
+                    if (
+                        group in ("nxdomain", "nodata")
+                        and not method.vrf
+                        and "DS" not in lie.question
+                    ):
+                        builder = partial(
+                            build, method, dataclasses.replace(lie, behind_cname=True)
+                        )
+                        yield Case(f"{name}-behind-cname", rule, method.needs, builder)
         for name, rules, tell in (
             ("nxdomain-end-of-span", _STRICT, _end_of_span),
             ("unsigned-child-side", _NO_DS, _child_side),
@@ -112,26 +139,40 @@ def cases() -> Iterator[Case]:
             yield Case(f"{prefix}/{name}", rules[index], method.needs, partial(tell, method))
 
 
-def _zone(method: Method, site: Site, opt_out: bool = False) -> Zone:
-    return method.zone(site, _RECORDS, method.denial(site, opt_out))
+def _zone(method: Method, site: Site, opt_out: bool = False, text: str = "") -> Zone:
+    return method.zone(site, _RECORDS + text, method.denial(site, opt_out))
 
 
 def _evidence(zone: Zone, lie: _Lie) -> list[RRset]:
-    return zone.chain().evidence(*lie.evidence.split())
+    chain, hashed = zone.chain(), not isinstance(zone.denial, Nsec)
+    names = [name.lstrip("+") for name in lie.evidence.split() if hashed or name[0] != "+"]
+    if not lie.types:
+        return chain.evidence(*names)
+    link = chain.link(names[0])
+    false = dataclasses.replace(link, types=[records.to_type(t) for t in lie.types.split()])
+    others = [rrset for rrset in chain.evidence(*names) if rrset not in chain.signed(link)]
+    return [*chain.signed(false), *others]
 
 
 def _trial(zone: Zone, lie: _Lie) -> Trial:
     name, rdtype = lie.question.split()
+    if lie.behind_cname:
+        # The aliases alone, without a denial, are true as far as they go.
+        question, bare = Question(zone.name("via"), rdtype), NODATA.provided(lacking("SOA"))
+        return Trial(question, (BOGUS, *lie.truth), zone.origin, tolerated=(bare,))
     return Trial(Question(zone.name(name), rdtype), (BOGUS, *lie.truth), zone.origin)
 
 
 def _false_denial(rcode: str, method: Method, lie: _Lie, site: Site) -> Trial:
-    zone = _zone(method, site)
+    alias = f"via CNAME {lie.question.split()[0]}\n" if lie.behind_cname else ""
+    zone = _zone(method, site, text=alias + lie.records)
 
     def hook(exchange: Exchange) -> None:
         in_child = exchange.qname.is_subdomain(zone.name("signed"))
         if exchange.asks(*lie.question.split()):
             exchange.deny(rcode, _evidence(zone, lie))
+        elif alias and exchange.asks("via", lie.question.split()[1]):
+            exchange.answer(zone.get("via", "CNAME"))
         elif in_child and not exchange.asks("signed", "DS"):
             # A referral would lead a minimising resolver past the lie.
             exchange.deny("NOERROR", zone.chain().evidence("signed"))
