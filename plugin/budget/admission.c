@@ -77,13 +77,17 @@ static pq5_budget_kind find_refusal(struct module_env *env, pq5_budget_request r
                                     pq5_admission *admission)
 {
     bool overloaded = pq5_overloaded(env, request.client);
-    if (!overloaded && !pq5_budgets_fixed(env))
+    bool full = pq5_list_is_full(env);
+    if (!overloaded && !full && !pq5_budgets_fixed(env))
         return PQ5_BUDGET_KINDS;
     pq5_account *account = &admission->account;
     pq5_budgets budgets = pq5_budgets_now(env);
     pq5_budget_kind kind = find_spent_budget(env, request, &budgets, admission);
     if (kind != PQ5_BUDGET_KINDS)
         return pq5_budget_refuse(env, account, &budgets, kind) ? kind : PQ5_BUDGET_KINDS;
+    if (!overloaded && full)
+        pq5_overload_jostle(env->mesh->pq5_turns, account,
+                            expected_signer(env, &env->mesh->jostle_first->s.qinfo));
     if (!overloaded)
         return PQ5_BUDGET_KINDS;
     kind = pq5_overload_judge(env->mesh->pq5_turns, account, budgets.now_ns);

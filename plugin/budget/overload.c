@@ -15,6 +15,7 @@ enum {
     NS_PER_MS = 1000000,
     CALM_AFTER_NS = 1000000000,
     MOST_OVER_LIST = 512,
+    FAR_HEAVIER = 16, /* ranks */
     MOST_BYTES_WAITING = 2 << 20, /* about 2,500 queries */
 };
 
@@ -24,8 +25,7 @@ static bool list_is_filled(const pq5_turns *turns, size_t quarters)
 {
     size_t size = turns->mesh->max_reply_states, mark = size * quarters / 4;
     return turns->backlog.count > size / 16 &&
-           (turns->mesh->num_reply_states >= mark + turns->backlog.refused ||
-            turns->backlog.count >= mark);
+           (turns->mesh->num_reply_states >= mark + turns->backlog.refused || turns->backlog.count >= mark);
 }
 
 /* Replies over UDP are dropped after discard-timeout. */
@@ -63,14 +63,19 @@ pq5_budget_kind pq5_overload_judge(pq5_turns *turns, pq5_account *account, uint6
 void pq5_overload_make_room(pq5_turns *turns)
 {
     const struct mesh_state *heaviest = pq5_backlog_heaviest(&turns->backlog)->query;
-    if (!pq5_budgets_dry_run(turns->mesh->env))
+    turns->made_room = !pq5_budgets_dry_run(turns->mesh->env);
+    if (turns->made_room)
         pq5_turns_move(turns, heaviest->pq5_account, PQ5_RANK_REFUSED);
 }
 
+/* The query that leaves may be a prefetch, which has no place on the list to give. */
 bool pq5_budget_made_room(const struct mesh_area *mesh)
 {
-    return mesh->pq5_turns && mesh->pq5_turns->backlog.refused > 0 &&
-           mesh->num_reply_states < mesh->max_reply_states + MOST_OVER_LIST;
+    const pq5_turns *turns = mesh->pq5_turns;
+    if (!turns || turns->backlog.refused == 0)
+        return false;
+    size_t over = turns->made_room ? MOST_OVER_LIST : turns->backlog.refused;
+    return mesh->num_reply_states < mesh->max_reply_states + over;
 }
 
 void pq5_overload_give_up(pq5_turns *turns, struct mesh_state *state)
@@ -81,6 +86,31 @@ void pq5_overload_give_up(pq5_turns *turns, struct mesh_state *state)
         payer_to_blame(account->cause, pq5_demand_shares(turns->demand, account->cause));
     if (pq5_may_give_up(state) && pq5_budget_shed(state->s.env, account, &budgets, kind))
         pq5_give_up(state, kind);
+}
+
+bool pq5_list_is_full(const struct module_env *env)
+{
+    const struct mesh_area *mesh = env->mesh;
+    return mesh->num_reply_states >= mesh->max_reply_states && mesh->jostle_first &&
+           mesh->pq5_turns && pq5_budgets_auto(env) && !pq5_budget_made_room(mesh);
+}
+
+static unsigned rank_of(const pq5_turns *turns, const pq5_account *account)
+{
+    return pq5_shares_rank(pq5_demand_shares(turns->demand, pq5_turns_cause(turns, account)));
+}
+
+void pq5_overload_jostle(pq5_turns *turns, const pq5_account *account, pq5_bytes zone_of_oldest)
+{
+    struct mesh_state *oldest = turns->mesh->jostle_first;
+    if (!oldest->pq5_account || !oldest->pq5_account->unshared ||
+        pq5_budgets_dry_run(turns->mesh->env))
+        return;
+    if (zone_of_oldest.size > 0)
+        pq5_zone_payer(turns->mesh->env, zone_of_oldest,
+                       &oldest->pq5_account->payers[PQ5_BUDGET_ZONE]);
+    if (rank_of(turns, oldest->pq5_account) >= rank_of(turns, account) + FAR_HEAVIER)
+        oldest->has_first_reply_time = 0; /* Unbound jostles such a query at any age */
 }
 
 void pq5_overload_share(pq5_turns *turns, pq5_account *account, pq5_budget_request request)

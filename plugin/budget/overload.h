@@ -15,6 +15,13 @@ pq5_budget_kind pq5_overload_judge(pq5_turns *turns, pq5_account *account, uint6
 void pq5_overload_make_room(pq5_turns *turns);
 void pq5_overload_give_up(pq5_turns *turns, struct mesh_state *state);
 
+/* Whether the request list is full, for whatever reason. */
+bool pq5_list_is_full(const struct module_env *env);
+
+/* Unbound drops a query that finds the list full, unless the oldest on it has had jostle-timeout.
+ * This waives that time if the oldest is far heavier, as when a flooded zone's servers lag. */
+void pq5_overload_jostle(pq5_turns *turns, const pq5_account *account, pq5_bytes zone_of_oldest);
+
 /* A query that clients share is ranked as, and charged to, the lightest of them. */
 void pq5_overload_share(pq5_turns *turns, pq5_account *account, pq5_budget_request request);
 

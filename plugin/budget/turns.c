@@ -43,8 +43,12 @@ void pq5_turns_note_client(struct module_env *env, const struct comm_reply *clie
 {
     if (!env->mesh->pq5_turns && pq5_budgets_auto(env))
         env->mesh->pq5_turns = new_turns(env);
-    if (env->mesh->pq5_turns && client->c->type == comm_udp)
-        env->mesh->pq5_turns->udp_socket = client->c->fd;
+    pq5_turns *turns = env->mesh->pq5_turns;
+    if (!turns)
+        return;
+    turns->made_room = false;
+    if (client->c->type == comm_udp)
+        turns->udp_socket = client->c->fd;
 }
 
 void pq5_budget_worker_done(struct mesh_area *mesh)
@@ -78,7 +82,7 @@ void pq5_turns_settle(struct mesh_area *mesh, pq5_account *account, const pq5_bu
     uint64_t ns = pq5_account_rest(account, budgets);
     if (!turns || ns == 0)
         return;
-    if (account->has_waited)
+    if (account->is_demand)
         charge_demand(turns, account, ns, budgets->now_ns);
     turns->spent_ns += ns;
     if (turns->spent_ns >= SLICE_NS)
@@ -117,21 +121,38 @@ void pq5_turns_leave(struct mesh_area *mesh, pq5_account *account)
         pq5_backlog_remove(&mesh->pq5_turns->backlog, &account->place);
 }
 
-static bool join_backlog(pq5_turns *turns, struct module_qstate *qstate, pq5_account *account,
-                         pq5_bytes signer)
+/* Makes the coming work count as demand. */
+static pq5_cause identify(pq5_turns *turns, struct module_qstate *qstate, pq5_account *account,
+                          pq5_bytes signer)
 {
     pq5_budget_pause(qstate);
     pq5_zone_payer(qstate->env, signer, &account->payers[PQ5_BUDGET_ZONE]);
-    pq5_cause cause = pq5_turns_cause(turns, account);
+    account->cause = pq5_turns_cause(turns, account);
+    account->is_demand = true;
+    return account->cause;
+}
+
+static bool join_backlog(pq5_turns *turns, struct module_qstate *qstate, pq5_account *account,
+                         pq5_bytes signer)
+{
+    pq5_cause cause = identify(turns, qstate, account, signer);
     if (!cause.client && !cause.zone)
         return false;
-    account->cause = cause;
-    account->has_waited = true;
     pq5_shares shares = pq5_turns_prepay(turns, account, cause, pq5_clock_ns());
     account->place = (pq5_place){.query = qstate->mesh_info, .expected_ns = account->prepaid_ns};
     pq5_turns_move(turns, account, pq5_shares_rank(shares));
     pq5_count(&pq5_budget_counters[PQ5_BUDGET_COUNT_WAITED]);
     return true;
+}
+
+/* While the request list is half empty, work that does not wait is in nobody's way. */
+static void pass_without_waiting(pq5_turns *turns, struct module_qstate *qstate,
+                                 pq5_account *account, pq5_bytes signer)
+{
+    if (turns->mesh->num_reply_states > turns->mesh->max_reply_states / 2)
+        identify(turns, qstate, account, signer);
+    else
+        account->is_demand = false;
 }
 
 static bool must_wait(pq5_turns *turns, struct module_qstate *qstate, const struct val_qstate *vq)
@@ -150,7 +171,7 @@ static bool must_wait(pq5_turns *turns, struct module_qstate *qstate, const stru
     if (signer.size == 0)
         return false;
     if (turns->backlog.count == 0 && turns->spent_ns < SLICE_NS) {
-        account->has_waited = false;
+        pass_without_waiting(turns, qstate, account, signer);
         return false;
     }
     return pq5_budgets_auto(qstate->env) && pq5_may_give_up(qstate->mesh_info) &&

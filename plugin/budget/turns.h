@@ -16,6 +16,7 @@ typedef struct pq5_turns {
     unsigned slices;
     int udp_socket; /* of the latest cache miss, or -1 */
     uint64_t overloaded_at_ns;
+    bool made_room; /* for the query that is being admitted */
 } pq5_turns;
 
 /* Only threads that have clients take turns, so libunbound never does. */

@@ -158,6 +158,18 @@ class Overload(LabTestCase):
         self.assertEqual(self.count("total.requestlist.current.user"), LIST)
         self.assertEqual(self.count("num.budget.overload"), 0)
 
+    def test_a_flood_whose_server_lags_is_jostled_for_a_bystander(self):
+        release, server = threading.Event(), Server(self.lab)
+        self.addCleanup(release.set)
+        self.tree.add(Zone("lagging.", WILDCARD, denial=Nsec3()), server)
+        self.start("jostle-timeout: 1000000")
+        self.assertSecure(self.unbound.ask(fresh("lagging.")))
+        self.burst(many(LIST))
+        server.hook = lambda exchange: release.wait(process.PATIENCE)
+        self.send(many(LIST, "lagging."))
+        self.assertEqual(self.burst(many(1, "cheap.", BYSTANDER)), ["secure"])
+        self.assertEqual(self.count("total.requestlist.overwritten"), 1)
+
     def test_queries_that_would_be_discarded_are_refused_at_once(self):
         self.start("num-queries-per-thread: 512")
         self.unbound.control("set_option", "discard-timeout:", "2")
