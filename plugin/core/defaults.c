@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include <sys/resource.h>
+#include <sys/socket.h>
 
 #include "plugin/core/hooks.h"
 #include "util/config_file.h"
@@ -13,6 +14,7 @@
 /* For each thread, and the first also for each interface. */
 #define INCOMING_TCP 1024
 #define OUTGOING_TCP 2048
+#define RECEIVE_BUFFER (4 << 20)
 #define FEWEST_SOCKETS 10
 #ifdef USE_MINI_EVENT
 #define UDP_PORTS 960
@@ -32,7 +34,7 @@ void pq5_set_defaults(struct config_file *cfg)
     cfg->rrset_cache_size = 64 << 20;
     cfg->key_cache_size = 32 << 20;
     cfg->stream_wait_size = 16 << 20;
-    cfg->incoming_num_tcp = cfg->outgoing_num_tcp = UNSET;
+    cfg->incoming_num_tcp = cfg->outgoing_num_tcp = cfg->so_rcvbuf = UNSET;
     cfg->outgoing_num_ports = UNSET_PORTS;
 }
 
@@ -75,8 +77,40 @@ static size_t interface_count(const struct config_file *cfg)
     return 2 * most((size_t)cfg->num_ifs, 1);
 }
 
+static size_t receive_buffer_of(int descriptor)
+{
+    int doubled = 0;
+    getsockopt(descriptor, SOL_SOCKET, SO_RCVBUF, &doubled, &(socklen_t){sizeof doubled});
+    return (size_t)doubled / 2;
+}
+
+/* The system's usual buffer drops queries at random after a few milliseconds of a flood. This asks
+ * for no more than is granted, as Unbound would warn, and gives 0 if that is no gain. */
+static size_t granted_receive_buffer(void)
+{
+    int probe = socket(AF_INET, SOCK_DGRAM, 0), wanted = RECEIVE_BUFFER;
+    if (probe < 0)
+        return 0;
+    size_t usual = receive_buffer_of(probe);
+    if (setsockopt(probe, SOL_SOCKET, SO_RCVBUFFORCE, &wanted, sizeof wanted) != 0)
+        setsockopt(probe, SOL_SOCKET, SO_RCVBUF, &wanted, sizeof wanted);
+    size_t granted = receive_buffer_of(probe);
+    close(probe);
+    return granted > usual ? granted : 0;
+}
+
+static void fit_receive_buffer(struct config_file *cfg)
+{
+    static size_t granted = UNSET; /* kept for reloads, which have lost their privileges */
+    if (granted == UNSET)
+        granted = granted_receive_buffer();
+    if (cfg->so_rcvbuf == UNSET)
+        cfg->so_rcvbuf = granted;
+}
+
 void pq5_fit_defaults(struct config_file *cfg)
 {
+    fit_receive_buffer(cfg);
     size_t threads = most((size_t)cfg->num_threads, 1), interfaces = interface_count(cfg);
     bool fit_in = cfg->incoming_num_tcp == UNSET, fit_out = cfg->outgoing_num_tcp == UNSET;
     bool fit_ports = cfg->outgoing_num_ports == UNSET_PORTS;

@@ -46,6 +46,15 @@ class Defaults(LabTestCase):
         self.assertSecure(resolver.ask("www.large."))
         return resolver
 
+    def test_receive_buffer_is_what_the_system_grants(self):
+        resolver = self.start_unbound()
+        with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as link:
+            link.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4 << 20)
+            granted = link.getsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF) // 2
+        self.assertIn(int(resolver.remote("get_option so-rcvbuf")), (granted, 4 << 20))
+        self.assertNotIn("so-rcvbuf", resolver.log())
+        self.assertEqual(self.start_unbound("so-rcvbuf: 0").remote("get_option so-rcvbuf"), "0\n")
+
     def test_what_the_operator_sets_stays(self):
         options = "incoming-num-tcp: 10\noutgoing-num-tcp: 10\noutgoing-range: 4096\n"
         resolver = self.start_unbound(options + "rrset-cache-size: 4m")
