@@ -15,8 +15,9 @@ enum {
     NS_PER_MS = 1000000,
     CALM_AFTER_NS = 1000000000,
     MOST_OVER_LIST = 512,
-    FAR_HEAVIER = 16, /* ranks */
-    MOST_BYTES_WAITING = 2 << 20, /* about 2,500 queries */
+    FAR_HEAVIER = 16,             /* ranks */
+    MOST_BYTES_WAITING = 4 << 20, /* some 4,000 queries */
+    QUICK_BACKLOG_NS = 100000000,
 };
 
 /* A list that is full of queries for slow servers, with hardly a backlog, does not count. Queries
@@ -25,7 +26,8 @@ static bool list_is_filled(const pq5_turns *turns, size_t quarters)
 {
     size_t size = turns->mesh->max_reply_states, mark = size * quarters / 4;
     return turns->backlog.count > size / 16 &&
-           (turns->mesh->num_reply_states >= mark + turns->backlog.refused || turns->backlog.count >= mark);
+           (turns->mesh->num_reply_states >= mark + turns->backlog.refused ||
+            turns->backlog.count >= mark);
 }
 
 /* Replies over UDP are dropped after discard-timeout. */
@@ -130,13 +132,14 @@ void pq5_overload_share(pq5_turns *turns, pq5_account *account, pq5_budget_reque
 
 bool pq5_overload_socket_can_wait(const pq5_turns *turns, uint64_t now_ns)
 {
-    if (!list_is_filled(turns, 3) || now_ns - turns->overloaded_at_ns < CALM_AFTER_NS)
+    if (!list_is_filled(turns, 3) || turns->backlog.expected_ns > QUICK_BACKLOG_NS ||
+        now_ns - turns->overloaded_at_ns < CALM_AFTER_NS)
         return false;
     if (turns->udp_socket < 0)
         return true;
     uint32_t memory[SK_MEMINFO_VARS];
     socklen_t size = sizeof memory;
     return getsockopt(turns->udp_socket, SOL_SOCKET, SO_MEMINFO, memory, &size) == 0 &&
-           memory[SK_MEMINFO_RMEM_ALLOC] < memory[SK_MEMINFO_RCVBUF] / 4 &&
+           memory[SK_MEMINFO_RMEM_ALLOC] < memory[SK_MEMINFO_RCVBUF] / 2 &&
            memory[SK_MEMINFO_RMEM_ALLOC] < MOST_BYTES_WAITING;
 }

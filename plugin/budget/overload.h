@@ -25,8 +25,8 @@ void pq5_overload_jostle(pq5_turns *turns, const pq5_account *account, pq5_bytes
 /* A query that clients share is ranked as, and charged to, the lightest of them. */
 void pq5_overload_share(pq5_turns *turns, pq5_account *account, pq5_budget_request request);
 
-/* Whether the request list is filling while the socket has room to spare. A burst, as after a
- * stall, is then better left in the socket than read and refused. */
+/* Whether the request list is filling with cheap answers while the socket has room to spare. A
+ * burst, as after a stall, is then better left in the socket than read and refused. */
 bool pq5_overload_socket_can_wait(const pq5_turns *turns, uint64_t now_ns);
 
 #endif

@@ -40,7 +40,7 @@ typedef struct pq5_account {
     pq5_place place;
     pq5_cause cause;
     uint64_t prepaid_ns;
-    bool is_demand; /* its present work is added to the demand */
+    bool is_demand;       /* its present work is added to the demand */
     bool checking_answer; /* in the present stretch, rather than keys */
 } pq5_account;
 
