@@ -26,10 +26,7 @@ static const char *parse_row(const char *text, void *parsed)
         return "expected an algorithm number from 1 to 255 or an IANA mnemonic";
     if (strcasecmp(scheme, "off") == 0)
         return NULL;
-    result->scheme = pq5_scheme_by_name(scheme);
-    if (!result->scheme)
-        return "unknown scheme; unbound -V lists the schemes";
-    return pq5_scheme_available(result->scheme) ? NULL : "the linked libraries lack this scheme";
+    return pq5_algorithm_parse_scheme(scheme, &result->scheme);
 }
 
 static const char *parse_preset(const char *text, void *parsed)
@@ -91,7 +88,7 @@ static void log_surprises(const pq5_algorithm_table *table)
             log_info("algorithm %u is unavailable: the linked libraries lack %s", number,
                      scheme->name);
         else if (table->states[number] == PQ5_ROW_ON && mnemonic &&
-                 scheme != assigned.schemes[number])
+                 !pq5_scheme_equal(scheme, assigned.schemes[number]))
             log_warn("algorithm %u is set to %s, which overrides IANA's assignment %s: zones "
                      "that use the number as assigned will be bogus",
                      number, scheme->name, mnemonic);

@@ -14,7 +14,7 @@ typedef struct {
 
 /* Such as "algorithm 18 mldsa44, key tag 12345". */
 typedef struct {
-    char text[64];
+    char text[80];
 } pq5_key_text;
 
 pq5_key_text pq5_describe_key(pq5_key_name key);

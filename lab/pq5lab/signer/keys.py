@@ -14,7 +14,8 @@ from dns.rdtypes.ANY.RRSIG import RRSIG
 from dns.rrset import RRset
 
 from pq5lab import records
-from pq5lab.signer.schemes import SCHEMES, KeyPair
+from pq5lab.signer import schemes
+from pq5lab.signer.schemes import KeyPair
 
 DAY = 86400
 _STARTED = int(time.time())
@@ -42,7 +43,7 @@ class Key:
         pair: KeyPair | None = None,
         protocol: int = 3,
     ) -> None:
-        self.scheme = SCHEMES[scheme]
+        self.scheme = schemes.find(scheme)
         self.number = self.scheme.number if number is None else number
         self.pair = pair or self.scheme.generate()
         self.dnskey = DNSKEY(

@@ -1,9 +1,12 @@
-"""Key pairs from the openssl command, which has SLH-DSA from version 3.5 on."""
+"""Key pairs from the openssl command, which has ML-DSA and SLH-DSA from version 3.5 on."""
 
 import functools
+import re
 import shutil
 import subprocess
 import tempfile
+
+from pq5lab.errors import LabError
 
 
 def _run(*arguments: str, stdin: bytes = b"") -> bytes:
@@ -12,8 +15,24 @@ def _run(*arguments: str, stdin: bytes = b"") -> bytes:
 
 
 @functools.cache
+def _post_quantum_names() -> list[str]:
+    listing = _run("list", "-signature-algorithms").decode() if shutil.which("openssl") else ""
+    return re.findall(r"(?<![\w-])(?:ML|SLH)-DSA-[\w-]+", listing)
+
+
 def has(name: str) -> bool:
-    return bool(shutil.which("openssl")) and name.encode() in _run("list", "-signature-algorithms")
+    return name in _post_quantum_names()
+
+
+def describe(name: str) -> tuple[str, int]:
+    """The name of a post-quantum scheme as OpenSSL spells it, and the size of a key."""
+    for spelling in _post_quantum_names():
+        if spelling.lower() == name.lower():
+            text = _run(
+                "pkey", "-text_pub", "-noout", stdin=_run("genpkey", "-algorithm", spelling)
+            )
+            return spelling, len(re.findall(rb"[0-9a-f]{2}", text.partition(b"pub:")[2]))
+    raise LabError(f"the openssl command has no signature scheme '{name}' with raw keys")
 
 
 class KeyPair:

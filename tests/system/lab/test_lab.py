@@ -17,7 +17,7 @@ from pq5lab.programs import locations, process, speed
 from pq5lab.programs.authorities import Nsd
 from pq5lab.programs.client import Client
 from pq5lab.signer import Key, Nsec, Nsec3, Zone, vrf
-from pq5lab.signer.schemes import NSEC5_ALIASES, SCHEMES
+from pq5lab.signer.schemes import FORMER_NUMBERS, NSEC5_ALIASES, SCHEMES
 from support import CHECKOUT, LabTestCase, vector_file
 
 RECORDS = """
@@ -90,7 +90,7 @@ class Schemes(unittest.TestCase):
         ours = [
             *((name, scheme.number) for name, scheme in SCHEMES.items()),
             *NSEC5_ALIASES.items(),
-            *((s.name, s.number + 11) for s in SCHEMES.values() if 160 <= s.number <= 165),
+            *FORMER_NUMBERS.items(),
         ]
         theirs = [(name, int(number)) for number, name in re.findall(r"(?m)^(\d+) +(\S+)", banner)]
         self.assertCountEqual(ours, theirs)

@@ -11,7 +11,7 @@ from support.policy import CLASSICAL, FALCON, MLDSA, PolicyTestCase
 class UnsupportedAlgorithm(PolicyTestCase):
     def test_fresh_and_from_each_cache(self):
         zone = self.zone([FALCON])
-        text = f"algorithm 160, key tag {FALCON.tag}"
+        text = f"algorithm 171, key tag {FALCON.tag}"
         for level in (0, 2):
             unbound = self.resolver(f"val-log-level: {level}")
             for name, rcode in (("www", "NOERROR"), ("x.wild", "NOERROR"), ("none", "NXDOMAIN")):
@@ -44,7 +44,7 @@ class UnsupportedAlgorithm(PolicyTestCase):
         unbound = self.resolver()
         self.assertUnsupported(unbound.ask(falcon.name("www")))
         for _ in range(2):
-            self.assertUnsupported(unbound.ask(signed.name("in")), "algorithm 160")
+            self.assertUnsupported(unbound.ask(signed.name("in")), "algorithm 171")
             self.assertUnsigned(unbound.ask(plain.name("in")))
             self.assertUnsigned(unbound.ask(falcon.name("out")))
 
