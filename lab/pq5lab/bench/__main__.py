@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,15 +12,28 @@ from pq5lab.bench import experiments, runner
 from pq5lab.bench.figures.results import Report
 from pq5lab.bench.output import markdown, stored
 from pq5lab.bench.probes import machine
+from pq5lab.bench.session import ADDED_NUMBERS
 from pq5lab.command_line import add_version, output_file, run_program
 from pq5lab.errors import LabError
-from pq5lab.programs import namespace
+from pq5lab.programs import locations, namespace, process
 
 
 def _positive(text: str) -> int:
     if not text.isdecimal() or not int(text):
         raise argparse.ArgumentTypeError(f"{text!r} is not a positive number")
     return int(text)
+
+
+def _scheme(text: str) -> str:
+    """pq5-keygen is the judge. As pq5-check's NUMBER=SCHEME, too; the number is no matter here."""
+    name = text.rpartition("=")[2]
+    with tempfile.TemporaryDirectory() as folder:
+        options = ["-d", folder, "-a", name, "--number", "200", "."]
+        done = process.run([locations.staged("pq5-keygen"), *options], check=False)
+    if done.returncode or name.isdecimal():
+        cause = done.stderr.partition("error: ")[2].partition("\n")[0]
+        raise argparse.ArgumentTypeError(cause or f"{name} is a number, not a scheme's name")
+    return name
 
 
 def _parse(known: Mapping[str, experiments.Experiment]) -> argparse.Namespace:
@@ -35,6 +49,8 @@ def _parse(known: Mapping[str, experiments.Experiment]) -> argparse.Namespace:
     add("names", nargs="*", metavar="EXPERIMENT", help="default: all of them")
     add("--quick", action="store_true", help="fewer and shorter rounds: under two minutes")
     add("--rounds", type=_positive, metavar="N", help="this many rounds of every measurement")
+    also = "also measure this one, such as oqs:MAYO-2, in resolver, crypto and delay"
+    add("--algorithm", type=_scheme, action="append", default=[], metavar="SCHEME", help=also)
     add("--json", type=output_file, metavar="FILE", help="default: pq5-bench.json")
     add("--html", type=output_file, metavar="FILE", help="default: pq5-bench.html")
     add("--plots", type=Path, metavar="FOLDER", help="also write each plot there, as SVG")
@@ -47,8 +63,16 @@ def _parse(known: Mapping[str, experiments.Experiment]) -> argparse.Namespace:
         # Only a new run writes files unasked. Parsing again checks the defaults, too.
         parser.set_defaults(json="pq5-bench.json", html="pq5-bench.html")
         options = parser.parse_intermixed_args()
+        try:
+            options.algorithm += [_scheme(name) for name in options.names if ":" in name]
+        except argparse.ArgumentTypeError as error:
+            parser.error(str(error))
+        options.names = [name for name in options.names if ":" not in name]
         if unknown := [name for name in options.names if name not in known]:
             parser.error(f"no experiment {unknown[0]!r}; there are {', '.join(known)}")
+    options.algorithm = list({name.lower(): name for name in options.algorithm}.values())
+    if len(options.algorithm) > len(ADDED_NUMBERS):
+        parser.error(f"--algorithm can be given {len(ADDED_NUMBERS)} times at most")
     if options.plots and not (options.plots.is_dir() and os.access(options.plots, os.W_OK)):
         parser.error(f"--plots: {options.plots} is not a writable folder")
     if options.stock and not (options.stock / "sbin/unbound").exists():
@@ -62,7 +86,7 @@ def _measure(chosen: Mapping[str, experiments.Experiment], options: argparse.Nam
         os.environ["PQ5_STOCK"] = str(options.stock.absolute())
     report = Report(time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime()), options.quick, {})
     report.machine = machine.describe()
-    for section in runner.run_all(chosen, options.quick, options.rounds):
+    for section in runner.run_all(chosen, options.quick, options.rounds, options.algorithm):
         report.sections.append(section)
         # An interrupted run keeps the experiments that it finished.
         options.json.write_text(stored.render(report))

@@ -1,7 +1,7 @@
 """Runs experiments under one progress bar."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from tqdm import tqdm
 
@@ -15,7 +15,7 @@ _BAR = "{percentage:3.0f}% |{bar:24}| {elapsed}<{remaining} {desc}"
 
 
 def run_all(
-    experiments: Mapping[str, Experiment], quick: bool, rounds: int | None
+    experiments: Mapping[str, Experiment], quick: bool, rounds: int | None, schemes: Sequence[str]
 ) -> Iterator[Section]:
     weights = {name: one.SECONDS[0 if quick else 1] for name, one in experiments.items()}
     behind = 0
@@ -26,7 +26,7 @@ def run_all(
                 bar.n = behind + share * weights[name]
                 bar.set_description_str(f"{name}: {doing}")
 
-            yield _run(name, experiment, quick, rounds, progress)
+            yield _run(name, experiment, quick, rounds, progress, schemes)
             behind += weights[name]
 
 
@@ -36,13 +36,14 @@ def _run(
     quick: bool,
     rounds: int | None,
     progress: Callable[[str, float], None],
+    schemes: Sequence[str],
 ) -> Section:
     """A failure ends this experiment alone, and what it had yielded is kept."""
     section = Section(name, experiment.TITLE)
     started = time.monotonic()
     try:
         with Lab() as lab:
-            session = Session(lab, quick, rounds, progress)
+            session = Session(lab, quick, rounds, progress, schemes)
             section.missing = session.missing
             for item in experiment.run(session):
                 section.items.append(item)

@@ -1,6 +1,6 @@
 """What an experiment is given: a lab, the size of the run, the progress bar, and its peers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,6 +10,8 @@ from pq5lab.programs import locations
 
 K = TypeVar("K")
 T = TypeVar("T")
+
+ADDED_NUMBERS = range(200, 250)
 
 
 class Session:
@@ -21,7 +23,10 @@ class Session:
         quick: bool = False,
         rounds: int | None = None,
         progress: Callable[[str, float], None] = lambda doing, share: None,
+        schemes: Sequence[str] = (),
     ) -> None:
+        self.added = dict(zip(schemes, ADDED_NUMBERS, strict=False))  # the user's, with numbers
+        self.added_options = "".join(f"val-algorithm: {n} {s}\n" for s, n in self.added.items())
         self.lab = lab
         self.quick = quick
         self.missing: list[str] = []

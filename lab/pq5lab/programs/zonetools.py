@@ -58,11 +58,13 @@ class Signing:
     scheme: str = "ecdsap256sha256"
     denial: str = "nsec"
     opt_out: bool = False
+    number: int | None = None  # in place of the scheme's usual one
 
     def sign(self, folder: Path, origin: str, text: str) -> SignedZone:
         zonefile = folder / f"{origin.lstrip('.') or 'root.'}zone"
         zonefile.write_text(text)
-        key, nsec5_key = keygen(folder, "-a", self.scheme, "-k", origin), None
+        number = ["--number", str(self.number)] if self.number else []
+        key, nsec5_key = keygen(folder, "-a", self.scheme, *number, "-k", origin), None
         options: list[str | Path] = ["--opt-out"] if self.opt_out else []
         if self.denial == "nsec3":
             options.append("--nsec3")

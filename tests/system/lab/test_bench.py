@@ -6,8 +6,10 @@ import sys
 
 import dns.rcode
 
+from pq5lab.bench.experiments import resolver
 from pq5lab.bench.session import Session
 from pq5lab.bench.setups import contenders
+from pq5lab.bench.setups.sites import Sites
 from pq5lab.bench.setups.small_zones import SmallZones
 from pq5lab.bench.traffic import dnsperf
 from pq5lab.bench.traffic.load import Expected, ask_all, questions
@@ -63,3 +65,17 @@ class Bench(LabTestCase):
             self.assertAlmostEqual(ours, paper or ours, delta=ours / 20, msg=title)
         self.assertEqual([round(row[2]) for row in times], [0, 0, 0, 1, 1, 1])
         self.assertIn("NSEC3 white lies", (folder / "pq5-bench.html").read_text())
+
+    def test_a_librarys_scheme_is_measured_by_name(self):
+        session = Session(self.lab, schemes=["oqs:cross-rsdpg-128-fast"])
+        sites = Sites(session)
+        (workload,) = resolver.added_workloads(session, sites, 2, 1, 2)
+        pq5 = contenders.pq5(
+            session, sites.tree.world(), f"{session.added_options}extended-statistics: yes"
+        )
+        self.assertEqual(len(contenders.compare(session, {workload: [pq5]}, 1)), 1)
+        self.assertGreater(pq5.resolver.stats()["num.sig.verify.oqs:cross-rsdpg-128-fast"], 4)
+        command = [sys.executable, locations.staged("pq5-bench"), "--algorithm", "oqs:ML-KEM-768"]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("KEM, not a signature", done.stderr)

@@ -6,6 +6,8 @@ from pq5lab.bench.figures.results import Bars, Cell, Item, Table
 from pq5lab.bench.figures.rounds import Spread, ratio, spread
 from pq5lab.bench.session import Session
 from pq5lab.programs import speed
+from pq5lab.signer.schemes import SCHEMES
+from pq5lab.signer.vrf import VRFS
 
 TITLE = "Signing and verifying"
 ORDER = 30
@@ -23,7 +25,8 @@ _COSTS = {
 
 def run(session: Session) -> Iterator[Item]:
     session.step("every scheme and VRF")
-    measured = speed.measure(session.rounds(3, 9), session.size(4, 10))
+    names = [*SCHEMES, *(f"vrf-{name}" for name in VRFS), *session.added]
+    measured = speed.measure(session.rounds(3, 9), session.size(4, 10), *names)
     results = {result["name"]: result for result in measured["results"]}
     yield (
         f"CPU time of one operation, on OpenSSL {measured['openssl']} and liboqs"

@@ -1,5 +1,6 @@
 """Time and bytes for a lookup across a slow link: tables 4.2 to 4.5 of the ARRF thesis."""
 
+import re
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -54,11 +55,12 @@ def run(session: Session) -> Iterator[Item]:
     if not all(session.peer(program, package) for program, package in peers.items()):
         return
     schemes = session.size([_FLOOR, _COMPARED], list(_SCHEMES))
+    schemes += [scheme for scheme in session.added if scheme not in schemes]
     shapes, modes = session.size(([_FAR], _MODES), (_SHAPES, _MODES + _AT_512))
     rounds = session.rounds(3, 3)
     session.plan(1 + sum(shape.delay_ms for shape in shapes) // 10)
     session.step("signing")
-    zones = {f"{scheme}.": _sign(session, scheme, rounds) for scheme in schemes}
+    zones = {_origin(scheme): _sign(session, scheme, rounds) for scheme in schemes}
     yield (
         f"Uncached lookups with warm keys, median of {rounds}. The delay is one way, added by"
         f" {'netem' if netem else 'wirefilter'} between resolver and pq5-serve only. Datagrams hold"
@@ -68,7 +70,10 @@ def run(session: Session) -> Iterator[Item]:
     for shape in shapes:
         session.step(str(shape), shape.delay_ms // 10)
         sites = [
-            FarSite(session.lab, Link(session.lab, shape, netem), zones, mode) for mode in modes
+            FarSite(
+                session.lab, Link(session.lab, shape, netem), zones, mode, session.added_options
+            )
+            for mode in modes
         ]
         # Each mode has its own link, and spends its time waiting.
         with ThreadPoolExecutor(len(sites)) as pool:
@@ -80,23 +85,28 @@ def run(session: Session) -> Iterator[Item]:
         yield _table(f"Resolution time at {shape}, ms", results, schemes, "milliseconds")
 
 
+def _origin(scheme: str) -> str:
+    return re.sub(r"[^a-z0-9]", "-", scheme.lower()) + "."
+
+
 def _sign(session: Session, scheme: str, rounds: int) -> zonetools.SignedZone:
-    lab, origin = session.lab, f"{scheme}."
+    lab, origin = session.lab, _origin(scheme)
     hosts = "".join(f"h{i} A 192.0.2.1\n" for i in range(rounds + 1))
     text = zonetools.zone_text(origin, lab.endpoint(), hosts)
-    return zonetools.Signing(scheme).sign(lab.folder("zone"), origin, text)
+    signing = zonetools.Signing(scheme, number=session.added.get(scheme))
+    return signing.sign(lab.folder("zone"), origin, text)
 
 
 def _measure(site: FarSite, schemes: Sequence[str], rounds: int) -> Lookups:
     lookups = defaultdict(list)
     for scheme in schemes:
-        site.look_up(f"h{rounds}.{scheme}.", "NOERROR")
+        site.look_up(f"h{rounds}.{_origin(scheme)}", "NOERROR")
     for i in range(rounds):
         for scheme in schemes:
-            lookups["NOERROR", scheme].append(site.look_up(f"h{i}.{scheme}.", "NOERROR"))
+            lookups["NOERROR", scheme].append(site.look_up(f"h{i}.{_origin(scheme)}", "NOERROR"))
     for i in range(site.mode.lessons + rounds):
         for scheme in schemes:
-            lookup = site.look_up(f"h0-{i}.{scheme}.", "NXDOMAIN")
+            lookup = site.look_up(f"h0-{i}.{_origin(scheme)}", "NXDOMAIN")
             if i >= site.mode.lessons:
                 lookups["NXDOMAIN", scheme].append(lookup)
     site.finish()
@@ -113,7 +123,7 @@ def _table(title: str, results: Results, schemes: Sequence[str], field: str) -> 
         for rcode, kind in _KINDS.items()
         for mode, lookups in results.items()
     ]
-    return Table(title, ["Reply", "Transport", *(_SCHEMES[scheme] for scheme in schemes)], rows)
+    return Table(title, ["Reply", "Transport", *(_SCHEMES.get(s, s) for s in schemes)], rows)
 
 
 def _against_the_floor(results: Results) -> Iterator[Item]:

@@ -1,6 +1,7 @@
 """Resolver CPU per answer: pq5 beside stock Unbound and the other open-source resolvers."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from pq5lab.bench.figures.results import Bars, Cell, Item, Table
 from pq5lab.bench.figures.rounds import Spread, ratio, spread
@@ -8,7 +9,7 @@ from pq5lab.bench.session import Session
 from pq5lab.bench.setups import contenders
 from pq5lab.bench.setups.contenders import PQ5, STOCK, Costs
 from pq5lab.bench.setups.sites import P256, Sites
-from pq5lab.bench.traffic.load import WINDOW
+from pq5lab.bench.traffic.load import WINDOW, without_signatures
 from pq5lab.bench.traffic.workloads import Workload
 from pq5lab.programs.zonetools import Signing
 
@@ -38,7 +39,7 @@ _CLASSICAL = [WHITE_LIES, *(title for title in _POSITIVE if title != _POST_QUANT
 
 def run(session: Session) -> Iterator[Item]:
     rounds, size, warm_up = session.rounds(5, 25), session.size(80, 200), 300
-    session.plan(5 + len(_POSITIVE))
+    session.plan(5 + len(_POSITIVE) + len(session.added))
     session.step("signing zones")
     sites = Sites(session)
     positive: list[Workload] = []
@@ -46,6 +47,7 @@ def run(session: Session) -> Iterator[Item]:
         count = size // slowness
         if site := sites.on_nsd(Signing(scheme), warm_up + rounds * count):
             positive.append(site.positive(title, warm_up, count))
+    added = list(added_workloads(session, sites, warm_up, rounds, size))
     lies = [site.nxdomain(WHITE_LIES, warm_up, size) for site in filter(None, [sites.white_lies()])]
     nsec5 = [sites.nsec5(*how).nxdomain(title, warm_up, size) for title, how in _NSEC5.items()]
     # Differences of a per cent or two need many more rounds, and these are cheap.
@@ -53,13 +55,16 @@ def run(session: Session) -> Iterator[Item]:
     level = _without_crypto(sites, warm_up, level_rounds, size)
 
     world = sites.tree.world()
-    pq5, stock = contenders.pq5(session, world), contenders.stock(session, world)
+    pq5 = contenders.pq5(session, world, session.added_options)
+    stock = contenders.stock(session, world)
     everyone = [pq5, *stock, *contenders.peers(session, world)]
     denials = {**dict.fromkeys(lies, everyone), **{workload: [pq5] for workload in nsec5}}
     costs = contenders.compare(session, denials, rounds)
     for workload in positive:
         able = [pq5] if workload.title == _POST_QUANTUM else everyone
         costs |= contenders.compare(session, {workload: able}, rounds)
+    for workload in added:
+        costs |= contenders.compare(session, {workload: [pq5]}, rounds)
     if level:
         # Fresh processes, so that all three have the same history.
         twins = [contenders.pq5(session, world), *contenders.stock(session, world)]
@@ -75,6 +80,16 @@ def run(session: Session) -> Iterator[Item]:
         " pq5 validates NSEC5 and ML-DSA. ML-DSA's answers come by TCP."
     )
     yield from _report(costs, [contender.name for contender in everyone])
+
+
+def added_workloads(
+    session: Session, sites: Sites, warm_up: int, rounds: int, size: int
+) -> Iterator[Workload]:
+    for scheme, number in session.added.items():
+        if site := sites.on_nsd(Signing(scheme, number=number), warm_up + rounds * size):
+            usual = site.positive(f"Positive, {scheme}, asked without DO", warm_up, size)
+            batches = [list(map(without_signatures, batch)) for batch in usual.batches()]
+            yield replace(usual, batches=batches.__iter__)
 
 
 def _without_crypto(sites: Sites, warm_up: int, rounds: int, size: int) -> list[Workload]:

@@ -45,14 +45,19 @@ class FarSite:
     """`zones` maps each origin to its signed zone."""
 
     def __init__(
-        self, lab: Lab, link: Link, zones: Mapping[str, zonetools.SignedZone], mode: Mode
+        self,
+        lab: Lab,
+        link: Link,
+        zones: Mapping[str, zonetools.SignedZone],
+        mode: Mode,
+        options: str = "",
     ) -> None:
         self.link, self.mode = link, mode
         self.server = _FarServer(lab, link, list(zones.values()))
         anchors = [" ".join(zone.ds.split()) for zone in zones.values()]
         world = World(self.server.endpoint, anchors, dict.fromkeys(zones, self.server.endpoint))
         size = f"edns-buffer-size: {mode.udp_size}\n"
-        self.resolver = Unbound(lab, world, _OPTIONS + size + mode.options)
+        self.resolver = Unbound(lab, world, _OPTIONS + size + options + mode.options)
 
     def look_up(self, name: str, rcode: str) -> Lookup:
         before, started = self.link.bytes_carried(), time.perf_counter()

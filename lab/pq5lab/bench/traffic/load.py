@@ -43,6 +43,12 @@ def questions(names: Iterable[str], rdtype: int = dns.rdatatype.A) -> list[bytes
     return [_HEADER + wire_name(name) + tail for name in names]
 
 
+def without_signatures(query: bytes) -> bytes:
+    """Asks for the AD bit alone, so that the reply fits a datagram whatever the scheme."""
+    flags = int(dns.flags.RD | dns.flags.AD).to_bytes(2)
+    return flags + query[2:-4] + bytes(4)
+
+
 def wire_name(name: str) -> bytes:
     """Far faster than dnspython, for a name that ends in a dot and has no escapes."""
     return b"".join(bytes([len(label)]) + label for label in name.encode().lstrip(b".").split(b"."))
