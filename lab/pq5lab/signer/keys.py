@@ -14,8 +14,7 @@ from dns.rdtypes.ANY.RRSIG import RRSIG
 from dns.rrset import RRset
 
 from pq5lab import records
-from pq5lab.signer import schemes
-from pq5lab.signer.schemes import KeyPair
+from pq5lab.signer.schemes import KeyPair, find_scheme
 
 DAY = 86400
 _STARTED = int(time.time())
@@ -43,7 +42,7 @@ class Key:
         pair: KeyPair | None = None,
         protocol: int = 3,
     ) -> None:
-        self.scheme = schemes.find(scheme)
+        self.scheme = find_scheme(scheme)
         self.number = self.scheme.number if number is None else number
         self.pair = pair or self.scheme.generate()
         self.dnskey = DNSKEY(

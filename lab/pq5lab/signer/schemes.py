@@ -112,7 +112,7 @@ _LIBRARY_NAMES = {
 
 
 @functools.cache
-def find(name: str) -> Scheme:
+def find_scheme(name: str) -> Scheme:
     """One of SCHEMES, or oqs:NAME or openssl:NAME, in any letter case."""
     if name.lower() in SCHEMES:
         return SCHEMES[name.lower()]
