@@ -67,7 +67,8 @@ void pq5_anchors_unloading(struct module_env *env)
 void pq5_anchors_loaded(struct module_env *env)
 {
     /* unbound-checkconf has no caches. */
-    if (env->msg_cache && env->rrset_cache && env->pq5_former_anchors != pq5_anchors_digest(env->anchors))
+    if (env->msg_cache && env->rrset_cache &&
+        env->pq5_former_anchors != pq5_anchors_digest(env->anchors))
         pq5_forget_verdicts(env, (uint8_t[]){0});
 }
 

@@ -8,6 +8,7 @@
 #include "plugin/downgrade/feature.h"
 #include "util/data/dname.h"
 #include "validator/val_sigcrypt.h"
+#include "validator/validator.h"
 
 bool pq5_skips_signature(const struct ub_packed_rrset_key *keys, int algorithm)
 {
@@ -44,6 +45,32 @@ static bool is_protected(struct ub_packed_rrset_key *rrset, struct ub_packed_rrs
            query_dname_compare(rrset->rk.dname, keys->rk.dname) == 0;
 }
 
+static enum sec_status verify(const pq5_check *check)
+{
+    return is_protected(check->rrset, check->keys) ? pq5_verify_by_rule(check)
+                                                   : verify_data(check, PQ5_ANY_KEYS);
+}
+
+static bool takes_both_kinds(const pq5_check *check)
+{
+    if (!check->needs)
+        return false;
+    return pq5_needs_post_quantum(check->needs) ? strlen((const char *)check->needs) > 1
+                                                : is_protected(check->rrset, check->keys);
+}
+
+/* Under harden-algo-downgrade, Unbound's limits would be reached twice as soon as in a resolver
+ * that knows only the classical algorithm. So the second signature is free, but never the first. */
+static enum sec_status verify_as_one_attempt(const pq5_check *check)
+{
+    struct val_qstate *vq = check->vq;
+    int all = vq->num_validation_attempts--, denials = vq->num_nsec_attempts--;
+    enum sec_status status = verify(check);
+    vq->num_validation_attempts += vq->num_validation_attempts <= all;
+    vq->num_nsec_attempts += vq->num_nsec_attempts <= denials;
+    return status;
+}
+
 /* NOLINTBEGIN(readability-function-size,readability-non-const-parameter): Unbound's parameters. */
 enum sec_status pq5_verify_rrset(struct module_env *env, struct val_env *ve,
                                  struct ub_packed_rrset_key *rrset,
@@ -52,13 +79,22 @@ enum sec_status pq5_verify_rrset(struct module_env *env, struct val_env *ve,
                                  struct module_qstate *qstate, struct val_qstate *vq, int *verified,
                                  char *buffer, size_t buffer_size)
 {
-    if (!is_protected(rrset, keys))
-        return dnskeyset_verify_rrset(env, ve, rrset, keys, needs, reason, code, section, qstate,
-                                      vq, verified, buffer, buffer_size);
     *verified = 0;
-    return pq5_verify_by_rule(&(pq5_check){verify_data, env, ve, rrset, keys, needs, reason, code,
-                                           qstate, vq, buffer, buffer_size, .section = section,
-                                           .verified = verified});
+    pq5_check check = {verify_data,
+                       env,
+                       ve,
+                       rrset,
+                       keys,
+                       needs,
+                       reason,
+                       code,
+                       qstate,
+                       vq,
+                       buffer,
+                       buffer_size,
+                       .section = section,
+                       .verified = verified};
+    return vq && takes_both_kinds(&check) ? verify_as_one_attempt(&check) : verify(&check);
 }
 /* NOLINTEND(readability-function-size,readability-non-const-parameter) */
 

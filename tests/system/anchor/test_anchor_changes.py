@@ -131,6 +131,13 @@ class Changes(PolicyTestCase):
         self.assertBogus(unbound.ask(zone.name("www")))
         self.assertGreater(unbound.stats()["num.query.cachedb"], 0)
 
+    def test_a_dump_from_a_resolver_that_has_other_anchors(self):
+        zone = self.zone([CLASSICAL])
+        source, unbound = self.resolver(), self.resolver(other_anchor(zone))
+        self.assertSecure(source.ask(zone.name("www")))
+        unbound.control("load_cache", stdin=source.control("dump_cache"))
+        self.assertBogus(unbound.ask(zone.name("www")))
+
     def test_a_key_is_revoked(self):
         old, new = Key(), Key()
         zone = self.zone([old, new])

@@ -8,7 +8,7 @@ import dns.rcode
 from pq5lab import records
 from pq5lab.signer import Nsec, Nsec3
 from support.forging import signed_by
-from support.policy import CLASSICAL, PolicyTestCase
+from support.policy import CLASSICAL, DUAL, PolicyTestCase
 
 PLAIN = "qname-minimisation: no\n"
 
@@ -95,3 +95,12 @@ class Honest(PolicyTestCase):
         nsec = signed_by(zone, "nx NSEC \\000.nx RRSIG NSEC TYPE128")
         zone.hook = lambda x: x.asks("nx") and x.deny("NOERROR", nsec)
         self.assertSecure(self.resolver(PLAIN).ask(zone.name("nx"), "ANY"))
+
+    def test_a_long_chain_of_dual_signed_wildcards(self):
+        links = 7
+        text = "".join(f"*.w{n} CNAME x.w{n + 1}\n" for n in range(links))
+        text += f"*.w{links} A 192.0.2.1\n" + "".join(f"n{n} TXT x\n" for n in range(100))
+        zone = self.zone(DUAL, Nsec3(), text=text)
+        reply = self.resolver("harden-algo-downgrade: yes").ask(zone.name("x.w0"))
+        self.assertSecure(reply)
+        self.assertGreaterEqual(len(reply.authority("NSEC3")), 5)  # ten signatures
