@@ -24,6 +24,10 @@ MAKE_UNBOUND = $(MAKE) --no-print-directory -C $(UNBOUND_DIR) \
 unbound-%: $(RESOLVER_ARCHIVES)
 	+$(MAKE_UNBOUND) $*
 
+# The same resolver, in which tests can make allocations fail.
+unbound-failing: $(RESOLVER_ARCHIVES)
+	+$(MAKE_UNBOUND) -f Makefile -f $(abs_srcdir)/tests/system/allocation/failing.mk failing/unbound
+
 all-local: unbound-all
 
 install-exec-local: unbound-all
