@@ -63,8 +63,9 @@ Suite *pq5_test_suite(void)
 {
     Suite *suite;
     TCase *tests = new_suite("key memory", &suite);
+    bool has_sphincs = pq5_scheme_available(pq5_scheme_by_name("sphincs-sha2-128f"));
     tcase_add_loop_test(tests, schemes_declare_all_their_memory, 0,
-                        PQ5_COUNT_OF(one_scheme_of_each_back_end));
+                        (int)PQ5_COUNT_OF(one_scheme_of_each_back_end) - !has_sphincs);
     tcase_add_loop_test(tests, vrfs_declare_all_their_memory, 1, PQ5_VRF_COUNT + 1);
     return suite;
 }

@@ -110,6 +110,8 @@ Suite *pq5_test_suite(void)
     if (PINNED)
         tcase_add_loop_test(tests, the_pinned_liboqs_passes_the_audit, 0, PQ5_MLDSA_SET_COUNT);
     tcase_add_loop_test(tests, a_liboqs_that_fails_the_audit_is_not_asked, 0, 4);
-    tcase_add_loop_test(tests, running_out_of_memory_does_not_hang, 0, PQ5_COUNT_OF(allocating));
+    bool has_sphincs = pq5_scheme_available(pq5_scheme_by_name("sphincs-sha2-128f"));
+    tcase_add_loop_test(tests, running_out_of_memory_does_not_hang, 0,
+                        (int)PQ5_COUNT_OF(allocating) - !has_sphincs);
     return suite;
 }

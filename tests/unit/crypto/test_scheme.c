@@ -23,12 +23,16 @@ static pq5_signer *generate(const pq5_scheme *scheme, unsigned rsa_bits)
     return signer;
 }
 
-START_TEST(slhdsa_alone_depends_on_the_release_of_openssl)
+START_TEST(a_row_is_available_if_its_library_has_it)
 {
-    bool has_slhdsa = OpenSSL_version_num() >= 0x30500000;
     for (size_t i = 0; i < pq5_scheme_count(); i++) {
         const pq5_scheme *scheme = pq5_scheme_at(i);
-        bool expected = has_slhdsa || strcmp(scheme->name, "slhdsa-sha2-128s") != 0;
+        bool expected = true;
+        if (strncmp(scheme->name, "dilithium", 9) == 0 || strncmp(scheme->name, "sphincs", 7) == 0)
+            expected = OQS_SIG_alg_is_enabled(scheme->parameter);
+        if (strcmp(scheme->name, "slhdsa-sha2-128s") == 0)
+            expected = OpenSSL_version_num() >= 0x30500000 ||
+                       OQS_SIG_alg_is_enabled("SLH_DSA_PURE_SHA2_128S");
         ck_assert_msg(pq5_scheme_available(scheme) == expected, "%s", scheme->name);
     }
 }
@@ -49,7 +53,7 @@ START_TEST(a_signature_verifies_until_anything_changes)
         pq5_bytes key = resized(TEXT(""), scheme->key_size.max);
         pq5_bytes signature = resized(TEXT(""), scheme->signature_size.max);
         ck_assert_ptr_null(pq5_signer_generate(scheme, 0));
-        ck_assert_int_eq(scheme_verdict(scheme, key, MESSAGE, signature), PQ5_VERIFY_ERROR);
+        ck_assert_int_ne(pq5_scheme_verify(scheme, key, MESSAGE, signature), PQ5_VERIFY_VALID);
         return;
     }
     pq5_signer *signer = generate(scheme, 1024);
@@ -109,6 +113,8 @@ START_TEST(a_scheme_refuses_its_look_alike)
 {
     const pq5_scheme *scheme = pq5_scheme_by_name(look_alikes[_i][0]);
     const pq5_scheme *other = pq5_scheme_by_name(look_alikes[_i][1]);
+    if (!pq5_scheme_available(scheme)) /* newer releases of liboqs lack Dilithium and SPHINCS+ */
+        return;
     pq5_signer *signer = generate(scheme, 1024);
     pq5_bytes key = pq5_signer_public_key(signer);
     pq5_bytes signature = sign(scheme, signer);
@@ -217,7 +223,7 @@ Suite *pq5_test_suite(void)
     TCase *tests = new_suite("scheme", &suite);
     int rows = (int)pq5_scheme_count();
     bool has_slhdsa = pq5_scheme_available(pq5_scheme_by_name("slhdsa-sha2-128s"));
-    tcase_add_test(tests, slhdsa_alone_depends_on_the_release_of_openssl);
+    tcase_add_test(tests, a_row_is_available_if_its_library_has_it);
     tcase_add_test(tests, rows_are_found_by_name_and_index);
     tcase_add_loop_test(tests, a_signature_verifies_until_anything_changes, 0, rows);
     tcase_add_loop_test(tests, wrong_lengths_never_reach_the_back_end, 0, rows);

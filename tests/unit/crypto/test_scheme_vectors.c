@@ -95,8 +95,9 @@ START_TEST(the_mldsa_draft_example_verifies)
     pq5_bytes key = last_field(records, DNSKEY);
     pq5_bytes signature = last_field(records, RRSIG);
     ck_assert_int_eq(scheme_verdict(assigned_scheme(18), key, data, signature), PQ5_VERIFY_VALID);
-    ck_assert_int_eq(scheme_verdict(pq5_scheme_by_name("dilithium2"), key, data, signature),
-                     PQ5_VERIFY_INVALID);
+    const pq5_scheme *dilithium = pq5_scheme_by_name("dilithium2");
+    ck_assert_int_eq(scheme_verdict(dilithium, key, data, signature),
+                     pq5_scheme_available(dilithium) ? PQ5_VERIFY_INVALID : PQ5_VERIFY_ERROR);
 }
 
 START_TEST(a_forks_falcon_key_fits_and_its_hybrid_key_does_not)
