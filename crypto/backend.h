@@ -45,7 +45,7 @@ typedef struct pq5_vrf_backend {
     PQ5_MUST_USE bool (*hash_to_curve)(const void *prepared, pq5_bytes input, uint8_t *point);
 } pq5_vrf_backend;
 
-/* The back end that verifies for a row: our own, where it has one that is available and allowed. */
+/* The back end that verifies for a row: our own, where it has one and that is switched on. */
 const pq5_backend *pq5_scheme_verifier(const pq5_scheme *scheme);
 const pq5_vrf_backend *pq5_vrf_verifier(const pq5_vrf *vrf);
 

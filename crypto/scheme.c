@@ -140,9 +140,7 @@ bool pq5_scheme_available(const pq5_scheme *scheme)
 
 const pq5_backend *pq5_scheme_verifier(const pq5_scheme *scheme)
 {
-    const pq5_backend *own = scheme->own_backend;
-    bool chosen = own && pq5_own_arithmetic_on() && (!own->available || own->available(scheme));
-    return chosen ? own : scheme->backend;
+    return scheme->own_backend && pq5_own_arithmetic_on() ? scheme->own_backend : scheme->backend;
 }
 
 const char *pq5_scheme_library(const pq5_scheme *scheme)
