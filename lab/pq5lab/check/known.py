@@ -9,7 +9,7 @@ from pathlib import Path
 from pq5lab.check.model import Run, Status
 from pq5lab.errors import LabError
 
-_ENTRY = re.compile(r"[-\w*?\[\]!]+(/[-\w*?\[\]!]+)+", re.ASCII)
+_ENTRY = re.compile(r"[-\w*?\[\]!]+/[-\w*?\[\]!/:+.]+", re.ASCII)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -34,7 +34,7 @@ def read(path: Path) -> Listing:
 
 def allow(run: Run, entries: Sequence[str], catalogue: Collection[str]) -> Run:
     """Mark the failures that are listed, and note the entries that are no longer needed."""
-    statuses = {result.name: result.status for result in run.results}
+    statuses = {result.name.lower(): result.status for result in run.results}
     listed: set[str] = set()
     passing, gone = [], []
     for entry in entries:
@@ -43,7 +43,7 @@ def allow(run: Run, entries: Sequence[str], catalogue: Collection[str]) -> Run:
         seen = {statuses[name] for name in names} - {Status.SKIP}
         if seen and Status.FAIL not in seen:
             passing.append(entry)
-        elif not names and not fnmatch.filter(catalogue, entry):
+        elif not names and not fnmatch.filter(map(str.lower, catalogue), entry):
             gone.append(entry)
     notes = [
         "\n  ".join([title, *names])
@@ -54,7 +54,9 @@ def allow(run: Run, entries: Sequence[str], catalogue: Collection[str]) -> Run:
         if names
     ]
     results = [
-        dataclasses.replace(result, known=result.status == Status.FAIL and result.name in listed)
+        dataclasses.replace(
+            result, known=result.status == Status.FAIL and result.name.lower() in listed
+        )
         for result in run.results
     ]
     return dataclasses.replace(run, results=results, notes=(*run.notes, *notes))

@@ -4,6 +4,7 @@ import dataclasses
 import hashlib
 import itertools
 import math
+import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -27,7 +28,7 @@ T = TypeVar("T")
 
 def label_of(case: str) -> str:
     """The label of a case's zone, which depends on nothing but its name."""
-    label = case.replace("/", "-")
+    label = re.sub("[^a-z0-9]", "-", case.lower())
     if len(label) <= _LONGEST_LABEL:
         return label
     return f"{label[: _LONGEST_LABEL - 7]}-{hashlib.sha256(case.encode()).hexdigest()[:6]}"

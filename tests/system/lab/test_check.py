@@ -167,6 +167,11 @@ class OtherResolvers(CheckTestCase):
             with self.subTest(resolver):
                 self.assertControlsPass(*resolver, "--port", str(free_port()), "--exclude", "cname")
 
+    def test_a_forwarding_resolver_passes_the_cases_that_rest_on_order(self):
+        port = ["--port", str(free_port()), "--option", "val-max-restart: 0"]
+        _, cases = self.report(0, "--unbound", self.stock, *port, "primed/ecdsa", "anchor/")
+        self.assertEqual(set(cases.values()), {"pass"})
+
     def test_a_command_that_starts_one(self):
         script = self.lab.directory / "start.sh"
         script.write_text(START_SCRIPT)

@@ -51,7 +51,7 @@ REASONS = {
     "keytag/*/flood*": "too many",
     "ds/*/withheld-with-servfail": "no DS",
     "flags/*/bogus-without-edns": "SERVFAIL",
-    "rrsig/*/algorithm-unknown": "unsupported or off",
+    "rrsig/ecdsa*/algorithm-unknown": "unsupported or off",
     "*": r"EDE ([5-9]|1[0-2]) validation failure",
 }
 

@@ -37,6 +37,8 @@ _FAMILIES = (
 _EXTRA = re.compile(
     r"""forgery/nsec/(nxdomain-under-(empty-)?wildcard|nodata-wildcard-type)(-behind-cname)?
     | forgery/nsec3?/(nxdomain-empty-non-terminal|nodata-absent-name)-behind-cname
+    | forgery/nsec/nxdomain-encloser-skipped-in-steps(-behind-cname)?
+    | forgery/nsec3?/nodata-any-type
     | validity/.*/ttl-(.*above-original|beyond-expiry)""",
     re.VERBOSE,
 )

@@ -154,6 +154,17 @@ def _dname(scene: Scene, forged: bool) -> Trial:
     return scene.expect(SECURE, *([BOGUS] if forged else []), ask="www.moved A")
 
 
+@FAMILY.case("dname-from-a-wildcard", "RFC 6672 section 3.3")
+def _wildcard_dname(scene: Scene) -> Trial:
+    """What it means is left unspecified."""
+    zone = scene.serve(f"*.wild DNAME new\nwww.new A {ADDRESS}")
+    dname = [records.renamed(rrset, zone.name("x.wild")) for rrset in zone.get("*.wild", "DNAME")]
+    cname = records.parse("www.x.wild CNAME www.new", zone.origin)
+    answer = [*dname, *cname, *zone.get("www.new", "A")]
+    scene.on("www.x.wild A", lambda x: x.answer(answer, zone.chain().evidence("x.wild")))
+    return scene.expect(BOGUS, ask="www.x.wild A", tolerated=[SECURE])
+
+
 @FAMILY.case("any-altered", "RFC 6840 section 4.2")
 def _any(scene: Scene) -> Trial:
     """RFC 8482 lets a resolver answer ANY with a part of the data, or not at all."""

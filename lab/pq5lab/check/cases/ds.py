@@ -7,7 +7,7 @@ from typing import Any
 from dns.rdtypes.ANY.DS import DS
 
 from pq5lab import records
-from pq5lab.check.cases.scene import Family, Scene
+from pq5lab.check.cases.scene import Family, Scene, with_rrsigs
 from pq5lab.check.cases.signatures import UNASSIGNED
 from pq5lab.check.model import BOGUS, INSECURE, NODATA, SECURE, Outcome, Trial
 
@@ -118,11 +118,21 @@ def _asked_within(scene: Scene) -> Trial:
     return scene.expect(NODATA, ask="www DS")
 
 
-@FAMILY.case("below-empty-non-terminals", _MATCH)
-def _deep(scene: Scene) -> Trial:
-    scene.serve()
+@FAMILY.case("below-empty-non-terminals", _MATCH, "")
+@FAMILY.case("below-a-cname", _MATCH, "b CNAME www")
+def _deep(scene: Scene, text: str) -> Trial:
+    scene.serve(text)
     scene.below("sub.a.b").serve()
     return scene.expect(SECURE, ask="www.sub.a.b A")
+
+
+@FAMILY.case("below-an-altered-nsec", _MATCH, "", "NSEC")
+@FAMILY.case("below-an-altered-cname", _MATCH, "b CNAME www", "CNAME")
+def _on_the_way(scene: Scene, text: str, rdtype: str) -> Trial:
+    """Only a validator that looks for a cut at every label meets the record."""
+    _deep(scene, text)
+    scene.sign_with(rdtype, scene.altered)
+    return scene.expect(BOGUS, ask="www.sub.a.b A", tolerated=[SECURE])
 
 
 @FAMILY.case("below-an-unsigned-zone", "RFC 4035 section 4.3")
@@ -142,4 +152,15 @@ def _withheld(scene: Scene, rcode: str) -> Trial:
     scene.below().serve(keys=[], ds=f"sub DS 1 {scene.ksk.number} 2 {'00' * 32}")
     scene.always(lambda exchange: exchange.remove("DS"))
     scene.on("sub DS", lambda exchange: exchange.deny(rcode, []))
+    return scene.expect(BOGUS, ask="www.sub A")
+
+
+@FAMILY.case("withheld-with-false-wildcards", _MATCH)
+def _false_wildcards(scene: Scene) -> Trial:
+    """No NSEC matches the child, so these meet other code, and only their signatures are wrong."""
+    _withheld(scene, "NOERROR")
+    lines = ("* NSEC zzz A", "*.a NSEC x.sub NS", "b NSEC zzz A")
+    spans = [records.parse(line, scene.origin)[0] for line in lines]
+    evidence = [rrset for span in spans for rrset in with_rrsigs(span, scene.altered(span))]
+    scene.on("sub DS", lambda exchange: exchange.deny("NOERROR", evidence))
     return scene.expect(BOGUS, ask="www.sub A")

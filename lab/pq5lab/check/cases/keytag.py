@@ -73,22 +73,23 @@ def _lookalikes(key: Key) -> RRset:
     return dns.rrset.from_rdata_list(".", records.TTL, keys)
 
 
-def _flood(scene: Scene, keys: bool, valid_last: bool) -> Trial:
-    """A resolver that finds the valid RRSIG has tried all the others: CVE-2023-50387."""
+def _flood(scene: Scene, keys: bool, false_rrsigs: int, valid_last: bool) -> Trial:
+    """A resolver that finds the valid pair has tried the others first: CVE-2023-50387."""
     zone, key = scene.serve(), scene.key(2, ZSK)
-    zone.publish(key)
     zone.add([records.renamed(_lookalikes(key), zone.origin)] if keys else [])
+    zone.publish(key)
 
     def sign(rrset: RRset) -> list[RRSIG]:
         valid = key.sign(rrset, zone.origin)
         # Earlier dates sort first, and are not the ones that were signed.
-        junk = [valid.replace(inception=valid.inception - 1 - n) for n in range(_FLOOD)]
+        junk = [valid.replace(inception=valid.inception - 1 - n) for n in range(false_rrsigs)]
         return [*junk, valid] if valid_last else junk  # type: ignore[list-item,return-value]
 
     scene.sign_with("A", sign, "www")
     return scene.expect_throughout(BOGUS, tolerated=[SECURE] if valid_last else [])
 
 
-FAMILY.add_under(BASE_SCHEME, "flood", _BOUNDED, _flood, True, False)
-FAMILY.add_under(BASE_SCHEME, "flood-before-valid", _BOUNDED, _flood, True, True)
-FAMILY.add_under(BASE_SCHEME, "signatures-before-valid", _BOUNDED, _flood, False, True)
+FAMILY.add_under(BASE_SCHEME, "flood", _BOUNDED, _flood, True, _FLOOD, False)
+FAMILY.add_under(BASE_SCHEME, "flood-before-valid", _BOUNDED, _flood, True, _FLOOD, True)
+FAMILY.add_under(BASE_SCHEME, "flood-of-keys-before-valid", _BOUNDED, _flood, True, 0, True)
+FAMILY.add_under(BASE_SCHEME, "signatures-before-valid", _BOUNDED, _flood, False, _FLOOD, True)

@@ -11,6 +11,7 @@ from pq5lab.check.model import (
     NODATA,
     NXDOMAIN,
     SECURE,
+    Change,
     Outcome,
     Trial,
 )
@@ -92,24 +93,27 @@ def _child_side(scene: Scene, denial: Nsec3 | None) -> Trial:
     """The resolver may still have the DS, from the referral."""
     zone, child = scene.serve(denial=denial), scene.below()
     truth = Outcome("secure", data=(child.serve(denial=denial).ds()[0][0].to_text(),))
-    asked: list[Exchange] = []
-    child.on("@ TXT", asked.append)
+    lying: list[bool] = []
 
     def deny(exchange: Exchange) -> None:
-        if asked:
+        if lying:
             exchange.answer([], [*zone.get("@", "SOA"), *child.zone.chain().evidence("@")])
 
     scene.on("sub DS", deny)
-    return scene.expect(BOGUS, truth, ask="sub DS", before=[scene.ask("sub TXT", NODATA)])
+    before = (Change(lying.clear), scene.ask("sub TXT", NODATA), Change(lambda: lying.append(True)))
+    return scene.expect(BOGUS, truth, ask="sub DS", before=before)
 
 
-@FAMILY.case("childs-nsec-reaches-into-parent", "RFC 4034 section 4.1.1")
-def _overreach(scene: Scene) -> Trial:
+@FAMILY.case("childs-nsec-reaches-into-parent", "RFC 4034 section 4.1.1", "zzz")
+@FAMILY.case("childs-last-nsec-denies-parents-name", "RFC 4034 section 4.1.1", "sub")
+def _overreach(scene: Scene, following: str) -> Trial:
+    """The parent's server answers for the child, so that the whole span is in its bailiwick."""
     zone, child = scene.serve(), scene.below()
-    nsec = child.serve().signed(records.parse("x.sub NSEC zzz A", zone.origin)[0])
-    child.on("x TXT", lambda exchange: exchange.deny("NOERROR", nsec))
+    scene.site.tree.server(zone).add(child.serve())
+    nsec = child.zone.signed(records.parse(f"x.sub NSEC {following} TXT", zone.origin)[0])
+    child.on("x A", lambda exchange: exchange.deny("NOERROR", nsec))
     scene.on("www A", lambda x: x.deny("NXDOMAIN", [*zone.chain().evidence("*"), *nsec]))
-    return scene.expect(BOGUS, before=[scene.ask("x.sub TXT")])
+    return scene.expect(BOGUS, before=[scene.ask("x.sub A")])
 
 
 @FAMILY.case("parents-nsec-denies-childs-data", _ANCESTOR, "sub A", "NOERROR")
@@ -152,6 +156,17 @@ def _opt_out(scene: Scene) -> Trial:
     scene.always(lambda exchange: exchange.remove("DS"))
     scene.on("sub DS", lambda x: x.deny("NOERROR", zone.chain().evidence("@", "open")))
     return scene.expect(BOGUS, ask="www.sub A", before=[scene.ask("www.open A", INSECURE)])
+
+
+@FAMILY.case("child-of-a-zone-known-bogus", "RFC 4035 section 4.3", True)
+@FAMILY.case("unsigned-child-of-a-zone-known-bogus", "RFC 4035 section 4.3", False)
+def _below_bogus(scene: Scene, signed: bool) -> Trial:
+    scene.serve()
+    child = scene.below()
+    child.serve()
+    child.sign_with("DNSKEY", child.altered)
+    scene.below("deep.sub").serve(keys=None if signed else [])
+    return scene.expect(BOGUS, ask="www.deep.sub A", before=[scene.ask("www.sub A", BOGUS)])
 
 
 @FAMILY.case("honest-name-after-a-forgery", "RFC 4035 section 4.7")

@@ -10,7 +10,17 @@ from dns.rrset import RRset
 from pq5lab import records
 from pq5lab.check.cases.conditions import lacking
 from pq5lab.check.cases.methods import METHODS, NSEC, Method
-from pq5lab.check.model import ADDRESS, BOGUS, NODATA, NXDOMAIN, Case, Outcome, Question, Trial
+from pq5lab.check.model import (
+    ADDRESS,
+    BOGUS,
+    DECLINED,
+    NODATA,
+    NXDOMAIN,
+    Case,
+    Outcome,
+    Question,
+    Trial,
+)
 from pq5lab.check.site import Site
 from pq5lab.server.server import Exchange
 from pq5lab.signer import Nsec, Zone
@@ -65,6 +75,8 @@ _FALSE_NXDOMAINS = (
     _Lie("under-wildcard", "x.wild A", "wild x.wild", _FLAG),
     _Lie("under-empty-wildcard", "x.hollow A", "hollow x.hollow", _FLAG, (NODATA,)),
     _Lie("encloser-skipped", "x.wild A", "@ * x.wild", _NO_NAME),
+    _Lie("encloser-skipped-in-reverse", "x.wild A", "x.wild @ *", _NO_NAME),
+    _Lie("encloser-skipped-in-steps", "x.wild A", "x.wild moved @ *", _NO_NAME),
     _Lie("below-dname", "a.moved A", "moved *.moved a.moved", _ANCESTOR),
     _Lie("below-delegation", "a.signed A", "signed *.signed a.signed", _ANCESTOR),
     _Lie("later-span", "alias A", "@ * moved", _STRICT),
@@ -78,6 +90,7 @@ _FALSE_NODATAS = (
     _Lie("parent-side", "signed A", "signed", _SIDE),
     _Lie("wildcard-type", "x.wild A", "wild *.wild x.wild", _EXPANDED_NO_TYPE),
     _Lie("wildcard-over-name", "real.wild TXT", "wild *.wild", _EXPANDED_NO_TYPE),
+    _Lie("any-type", "www ANY", "www", _NO_TYPE, DECLINED),
     _Lie("other-name", "www A", "moved", _NO_TYPE),
     _Lie("absent-name", "absent A", "@ absent", _NO_TYPE, (NXDOMAIN,)),
     _Lie("name-above-span", "www A", "a.www", _NO_TYPE, records="a.www TXT a\nb.www TXT b"),
@@ -89,12 +102,13 @@ _FALSE_NODATAS = (
     _Lie("wildcard-cname", "a.wild TXT", "*.wild +wild a.wild", _EXPANDED_NO_TYPE,
          types="CNAME RRSIG"),
     _Lie("wildcard-delegation", "a.wild TXT", "*.wild +wild a.wild", _SIDE, types="NS DS RRSIG"),
-    _Lie("wildcard-below-name", "x.real.wild TXT", "+wild *.wild x.real.wild", _EXPANDED_NO_TYPE,
-         (NXDOMAIN,)),
+    _Lie("wildcard-below-name", "x.real.wild A", "*.wild +wild x.real.wild", _EXPANDED_NO_TYPE,
+         (NXDOMAIN,), records="a.real.wild TXT a", types="TXT RRSIG"),
 )  # fmt: skip
 _FALSE_EXPANSIONS = (
     _Lie("over-name", "real.wild A", "real.wild", _EXPANDED),
     _Lie("below-name", "x.real.wild A", "x.real.wild", _EXPANDED),
+    _Lie("over-other-span", "real.wild A", "z.wild", _EXPANDED, records="z.wild TXT z"),
     _Lie("over-end-of-span", "real.wild A", "*.wild", _EXPANDED),
 )
 # The question is the name at which the server claims an unsigned child.
@@ -122,21 +136,19 @@ def cases() -> Iterator[Case]:
                 if not (lie.opt_out and method == NSEC):
                     name, rule = f"{prefix}/{group}-{lie.name}", lie.rules[index]
                     yield Case(name, rule, method.needs, partial(build, method, lie))
-                    # Validators judge the end of a chain with code of its own.
-                    if (
-                        group in ("nxdomain", "nodata")
-                        and not method.vrf
-                        and "DS" not in lie.question
-                    ):
-                        builder = partial(
-                            build, method, dataclasses.replace(lie, behind_cname=True)
-                        )
-                        yield Case(f"{name}-behind-cname", rule, method.needs, builder)
+                    if group in ("nxdomain", "nodata") and _may_follow_a_cname(method, lie):
+                        hidden = partial(build, method, dataclasses.replace(lie, behind_cname=True))
+                        yield Case(f"{name}-behind-cname", rule, method.needs, hidden)
         for name, rules, tell in (
             ("nxdomain-end-of-span", _STRICT, _end_of_span),
             ("unsigned-child-side", _NO_DS, _child_side),
         ):
             yield Case(f"{prefix}/{name}", rules[index], method.needs, partial(tell, method))
+
+
+def _may_follow_a_cname(method: Method, lie: _Lie) -> bool:
+    """Validators judge the end of a chain with code of its own."""
+    return not method.vrf and lie.question.split()[1] not in ("DS", "ANY")
 
 
 def _zone(method: Method, site: Site, opt_out: bool = False, text: str = "") -> Zone:
@@ -182,7 +194,7 @@ def _false_denial(rcode: str, method: Method, lie: _Lie, site: Site) -> Trial:
 
 
 def _false_expansion(method: Method, lie: _Lie, site: Site) -> Trial:
-    zone = _zone(method, site)
+    zone = _zone(method, site, text=lie.records)
 
     def hook(exchange: Exchange) -> None:
         if exchange.asks(*lie.question.split()):

@@ -101,6 +101,15 @@ def _opt_out(scene: Scene, question: str, outcome: Outcome) -> Trial:
     return scene.expect(outcome, ask=question)
 
 
+@FAMILY.case("hash-unknown-beside-valid", "RFC 5155 section 8.1")
+def _surplus(scene: Scene) -> Trial:
+    zone = _serve(scene, Nsec3())
+    owner = zone.name("0" * 32)
+    unknown = records.generic(owner, zone.ttl, "NSEC3", bytes([100, 0, 0, 0, 0, 20]) + b"\1" * 20)
+    scene.on("www TXT", lambda exchange: exchange.response.authority.extend(zone.signed(unknown)))
+    return scene.expect(NODATA, ask="www TXT")
+
+
 @FAMILY.case("parameters-mixed", _IGNORED)
 def _mixed(scene: Scene) -> Trial:
     zone, other = _serve(scene, Nsec3()), Nsec3(salt=_SALT)
