@@ -19,7 +19,6 @@ pq5_counter pq5_algorithm_counters[PQ5_ALGORITHM_COUNTERS] = {
     [PQ5_SIGNATURES_CHECKED] = {.name = "num.sig.verify", BY_SCHEME},
     [PQ5_SIGNATURES_FAILED] = {.name = "num.sig.fail", BY_SCHEME},
     [PQ5_SIGNATURE_TIME] = {.name = "time.sig", BY_SCHEME, .nanoseconds = true},
-    [PQ5_DOWNGRADES_REFUSED] = {.name = "num.downgrade.refused"},
     [PQ5_UNSUPPORTED_ALGORITHMS] = {.name = "num.algorithm.unsupported"},
 };
 

@@ -43,6 +43,10 @@ enum sec_status pq5_verify_rrset(struct module_env *env, struct val_env *ve,
 /* True for a signature of a kind that this verification is not about. */
 bool pq5_skips_signature(const struct ub_packed_rrset_key *keys, int algorithm);
 
+/* True for a post-quantum DS beside usable classical ones. Its digest type must not become the
+ * preferred one, or Unbound would pass over classical keys that stock trusts. */
+bool pq5_digest_yields(struct ub_packed_rrset_key *ds, size_t index);
+
 /* Whether these vouchers, either of which may be NULL, ask for post-quantum signatures. */
 bool pq5_zone_demands(struct ub_packed_rrset_key *ds, struct ub_packed_rrset_key *anchor_keys);
 
@@ -60,7 +64,7 @@ bool pq5_signature_too_weak(const struct module_env *env, const struct key_entry
 /* Whether ZONEMD cannot tell the demand from these secure keys alone. */
 bool pq5_zonemd_needs_ds(const struct module_env *env, struct ub_packed_rrset_key *keys);
 
-/* When a DS set has been verified, and when the keys that it names have. */
+/* When a DS set has been verified, and when the keys that it names have been judged. */
 void pq5_note_ds_expiry(const struct module_env *env, struct val_qstate *vq,
                         const struct key_entry_key *ds);
 void pq5_limit_key_lifetime(struct val_qstate *vq);

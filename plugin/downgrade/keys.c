@@ -22,6 +22,17 @@ bool pq5_zone_demands(struct ub_packed_rrset_key *ds, struct ub_packed_rrset_key
            (pq5_count_post_quantum(anchor_keys) > 0 && !stands_by(anchor_keys));
 }
 
+bool pq5_digest_yields(struct ub_packed_rrset_key *ds, size_t index)
+{
+    if (!pq5_is_post_quantum(ds_get_key_algo(ds, index)))
+        return false;
+    for (size_t i = 0; i < pq5_record_count(ds); i++)
+        if (!pq5_is_post_quantum(ds_get_key_algo(ds, i)) && ds_key_algo_is_supported(ds, i) &&
+            ds_digest_algo_is_supported(ds, i))
+            return true;
+    return false;
+}
+
 static bool all_post_quantum(const struct ub_packed_rrset_key *vouchers)
 {
     for (size_t i = 0; i < pq5_record_count(vouchers); i++)
@@ -66,7 +77,7 @@ static bool narrow(struct ub_packed_rrset_key **vouchers, pq5_key_kind kind,
     return *vouchers != NULL;
 }
 
-static enum sec_status verify_key_set(const pq5_check *c, pq5_key_kind kind)
+static enum sec_status verify_with_kind(const pq5_check *c, pq5_key_kind kind)
 {
     struct ub_packed_rrset_key *ds = c->ds, *anchor_keys = c->anchor_keys;
     uint8_t *needs = kind == PQ5_ANY_KEYS ? c->needs : NULL;
@@ -82,6 +93,17 @@ static enum sec_status verify_key_set(const pq5_check *c, pq5_key_kind kind)
                                          c->code, c->qstate, c->vq, c->buffer, c->buffer_size);
     return val_verify_DNSKEY_with_DS(c->env, c->ve, c->keys, ds, needs, c->reason, c->code,
                                      c->qstate, c->vq, c->buffer, c->buffer_size);
+}
+
+static enum sec_status verify_key_set(const pq5_check *c, pq5_key_kind kind)
+{
+    enum sec_status status = verify_with_kind(c, kind);
+    /* Of an anchor's DS records, Unbound has tried only those of the preferred digest type. */
+    if (status == sec_status_bogus && kind == PQ5_ANY_KEYS && c->from_anchor && !c->needs &&
+        pq5_count_post_quantum(c->ds) > 0 && !all_post_quantum(c->ds) &&
+        verify_with_kind(c, PQ5_POST_QUANTUM_KEYS) == sec_status_secure)
+        return sec_status_secure;
+    return status;
 }
 
 static enum sec_status verify_keys(const pq5_check *check)

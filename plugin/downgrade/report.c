@@ -3,7 +3,6 @@
 #include "plugin/downgrade/report.h"
 
 #include "dns/dname.h"
-#include "plugin/algorithm/counters.h"
 #include "plugin/downgrade/feature.h"
 #include "util/config_file.h"
 #include "util/data/dname.h"
@@ -12,7 +11,10 @@
 
 #define LOG_INTERVAL_NS UINT64_C(10000000000)
 
-pq5_counter pq5_downgrade_counters[1] = {{.name = "num.downgrade.reported"}};
+pq5_counter pq5_downgrade_counters[PQ5_DOWNGRADE_COUNTERS] = {
+    [PQ5_DOWNGRADES_REFUSED] = {.name = "num.downgrade.refused"},
+    [PQ5_DOWNGRADES_REPORTED] = {.name = "num.downgrade.reported"},
+};
 
 static bool log_is_due(pq5_log_window *window, uint8_t *zone)
 {
@@ -38,7 +40,7 @@ bool pq5_refuse_downgrade(const struct module_env *env, uint8_t *zone, const cha
     if (mode == PQ5_RULE_OFF)
         return false;
     bool refused = mode == PQ5_RULE_ENFORCED;
-    pq5_count(refused ? &pq5_algorithm_counters[PQ5_DOWNGRADES_REFUSED] : pq5_downgrade_counters);
+    pq5_count(&pq5_downgrade_counters[refused ? PQ5_DOWNGRADES_REFUSED : PQ5_DOWNGRADES_REPORTED]);
     /* libunbound squelches failures, whose reasons its caller gets. */
     if (!(refused && env->cfg->val_log_squelch) && log_is_due(pq5_downgrade_log(env), zone)) {
         char name[PQ5_DNAME_TEXT_SIZE];

@@ -21,7 +21,13 @@ typedef struct {
     uint32_t zone_hashes[PQ5_LOGGED_ZONES];
 } pq5_log_window;
 
-extern pq5_counter pq5_downgrade_counters[1];
+enum {
+    PQ5_DOWNGRADES_REFUSED,
+    PQ5_DOWNGRADES_REPORTED,
+    PQ5_DOWNGRADE_COUNTERS
+};
+
+extern pq5_counter pq5_downgrade_counters[PQ5_DOWNGRADE_COUNTERS];
 
 /* For something that only the rule stands against. Counts and logs it as the zone's mode asks, and
  * returns whether it is to be refused. */

@@ -12,7 +12,17 @@ from pq5lab.signer import Key, Nsec3, Zone
 from pq5lab.signer.keys import DAY
 from support import fresh_origin
 from support.clock import FOR_YEARS, Clock
-from support.policy import CLASSICAL, DOWNGRADE, DUAL, MLDSA, RECORDS, PolicyTestCase, strip
+from support.policy import (
+    CLASSICAL,
+    DOWNGRADE,
+    DUAL,
+    HARDEN_OFF,
+    MLDSA,
+    RECORDS,
+    PolicyTestCase,
+    ds_set,
+    strip,
+)
 
 CLASSICAL_ZSK, MLDSA_ZSK, SPARE = Key(flags=256), Key("mldsa44", flags=256), Key("mldsa44")
 
@@ -102,6 +112,15 @@ class Lifetimes(ClockTestCase):
         self.clock.advance(100)
         self.assertBogus(unbound.ask(zone.name("stripped")), DOWNGRADE)
         self.assertEqual(len(self.tree.server(zone).queries(zone.origin, "DNSKEY")), fetches)
+
+    def test_a_refusal_of_the_keys_ends_with_the_ds_set_too(self):
+        zone = self.zone([CLASSICAL])
+        self.set_ds(zone, DUAL, 20)
+        unbound = self.clocked()
+        self.assertBogus(self.ask(unbound, zone), DOWNGRADE)
+        self.set_ds(zone, [CLASSICAL], 20)
+        self.clock.advance(20)
+        self.assertSecure(self.ask(unbound, zone))
 
     def test_any_leaves_out_a_key_set_that_is_newer_than_the_cached_one(self):
         zone = self.zone([MLDSA, MLDSA_ZSK])
@@ -193,6 +212,22 @@ class StandBy(ClockTestCase):
         publish(self.tracked, [CLASSICAL])
         self.unbound.reload()
         self.assertSecure(self.probe())
+
+    def test_a_better_digest_for_the_post_quantum_key_costs_the_classical_one_no_trust(self):
+        def anchors(zone):
+            ds = ds_set(zone.origin, (CLASSICAL, 2), (MLDSA, 4))[0]
+            path = self.file(f"{ds}\n")
+            return f'auto-trust-anchor-file: "{path}"\n'
+
+        zone = self.zone(DUAL, ds=[])
+        unbound = self.clocked(anchors(zone))
+        self.assertSecure(self.ask(unbound, zone))
+        publish(zone, [CLASSICAL, revoked(MLDSA)])
+        self.clock.advance(301)
+        self.assertSecure(self.ask(unbound, zone))
+        for algorithm in (13, 18):
+            zone = strip(self.zone(DUAL, ds=[]), algorithm=algorithm)
+            self.assertSecure(self.ask(self.resolver(anchors(zone) + HARDEN_OFF), zone))
 
     def test_an_exemption_gets_over_a_key_that_was_withdrawn_unrevoked(self):
         self.track(DUAL)
