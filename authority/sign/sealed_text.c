@@ -43,7 +43,7 @@ struct pq5_sealed_text {
 };
 
 /* What follows the first so many marks, which are near. Empty if there are fewer. */
-static pq5_bytes after(pq5_bytes text, char mark, unsigned count)
+static pq5_bytes after(pq5_bytes text, uint8_t mark, unsigned count)
 {
     size_t at = 0;
     while (count > 0 && at < text.size)
