@@ -10,7 +10,8 @@ from pq5lab.check.cases.signatures import UNASSIGNED
 from pq5lab.check.targets import PRODUCTS
 from pq5lab.command_line import add_version, output_file
 from pq5lab.endpoint import Endpoint
-from pq5lab.signer.schemes import NSEC5_ALIASES, SCHEMES
+from pq5lab.errors import LabError
+from pq5lab.signer.schemes import NSEC5_ALIASES, find_scheme
 
 FORMATS = {"junit": "JUnit XML", "tap": "TAP", "json": "JSON"}
 
@@ -46,7 +47,7 @@ def parse() -> argparse.Namespace:
     add("--require", metavar="SCHEME", action="append", default=[],
         help="fail unless it validates this row of the matrix, nsec5, or all")  # fmt: skip
     add("--algorithm", metavar="NUMBER=SCHEME", type=_row, action="append", default=[],
-        help="test a scheme on another number")  # fmt: skip
+        help="test a scheme on this number, as in 249=oqs:MAYO-2")  # fmt: skip
     add("--extra", action="store_true", help="add the cases that unmodified Unbound fails")
     add("--strict-policy", action="store_true", help="count accepted downgrades as failures")
 
@@ -129,11 +130,15 @@ def _seconds(text: str) -> float:
 
 def _row(text: str) -> tuple[int, str]:
     digits, _, scheme = text.lower().partition("=")
-    if scheme not in SCHEMES or not (digits.isdecimal() and 0 < int(digits) < 256):
+    if not (digits.isdecimal() and 0 < int(digits) < 256):
         raise argparse.ArgumentTypeError(
-            f"'{text}' is not a number from 1 to 255, '=' and one of {', '.join(SCHEMES)}"
+            f"'{text}' is not a number from 1 to 255, '=' and a scheme"
         )
-    taken = (SCHEMES[BASE_SCHEME].number, UNASSIGNED, *NSEC5_ALIASES.values())
+    try:
+        find_scheme(scheme)
+    except LabError as error:
+        raise argparse.ArgumentTypeError(f"'{text}': {error}") from None
+    taken = (find_scheme(BASE_SCHEME).number, UNASSIGNED, *NSEC5_ALIASES.values())
     if scheme == BASE_SCHEME or int(digits) in taken:
         raise argparse.ArgumentTypeError(f"'{text}' moves a row that the hierarchy relies on")
     return int(digits), scheme

@@ -18,7 +18,7 @@ from pq5lab.programs.client import Reply
 from pq5lab.server.hierarchy import World
 from pq5lab.server.server import Server
 from pq5lab.signer import Nsec5
-from pq5lab.signer.schemes import NSEC5_ALIASES, SCHEMES
+from pq5lab.signer.schemes import NSEC5_ALIASES, find_scheme
 
 _SECTIONS = ("QUESTION", "ANSWER", "AUTHORITY", "ADDITIONAL")
 _DNSSEC_TYPES = {*map(records.to_type, ("RRSIG", "NSEC", "NSEC3", "NSEC5", "NSEC5PROOF"))}
@@ -66,7 +66,7 @@ def _configuration(world: World, numbers: set[int], suite: Suite) -> list[str]:
     if any(number in _PQ5_NUMBERS for number in numbers):
         options += ["val-algorithm-preset: pq5", "val-nsec5: yes"]
     for scheme, number in suite.site.numbers.items():
-        if number in numbers and number != SCHEMES[scheme].number:
+        if number in numbers and number != find_scheme(scheme).number:
             options.append(f"val-algorithm: {number} {scheme}")
     lines = ["server:", *(f"\t{option}" for option in options)]
     for zone, keys in world.managed.items():

@@ -16,7 +16,7 @@ from dns.rrset import RRset
 from pq5lab import records
 from pq5lab.server.hierarchy import Hierarchy
 from pq5lab.signer import Denial, Key, Zone, libcrypto
-from pq5lab.signer.schemes import SCHEMES, KeyPair
+from pq5lab.signer.schemes import KeyPair, find_scheme
 from pq5lab.signer.vrf import P256, Ed25519, Rsa, Vrf
 
 # Unlike test., example. is not a name that resolvers answer themselves (RFC 6761).
@@ -58,7 +58,7 @@ class Site:
         return made
 
     def pair(self, scheme: str, serial: int = 0) -> KeyPair:
-        return self.shared(("key", scheme, serial), SCHEMES[scheme].generate)
+        return self.shared(("key", scheme, serial), find_scheme(scheme).generate)
 
     def key(self, scheme: str = "ecdsap256sha256", number: int | None = None) -> Key:
         return Key(scheme, number or self.numbers[scheme], pair=self.pair(scheme))

@@ -21,7 +21,7 @@ from pq5lab.programs.resolvers.knot import Knot
 from pq5lab.programs.resolvers.powerdns import PowerDnsRecursor
 from pq5lab.programs.resolvers.unbound import PQ5_OPTIONS, SLOW_SERVERS, Unbound
 from pq5lab.server.hierarchy import World
-from pq5lab.signer.schemes import SCHEMES
+from pq5lab.signer.schemes import find_scheme
 
 _ISLANDS, _MANAGED = "islands.ds", "managed"
 
@@ -66,7 +66,7 @@ def launch(
     banner = done.stdout + done.stderr
     name, options = product.title, product.logging + product.patience + options
     if product.launch is Unbound and "DNSSEC algorithms" in banner:
-        moved = [(n, scheme) for scheme, n in numbers.items() if n != SCHEMES[scheme].number]
+        moved = [(n, scheme) for scheme, n in numbers.items() if n != find_scheme(scheme).number]
         rows = "".join(f"val-algorithm: {number} {scheme}\n" for number, scheme in moved)
         name, options = f"{name} with pq5", PQ5_OPTIONS + rows + options
     version = re.search(r"\d+\.\d+\.\d+", banner)

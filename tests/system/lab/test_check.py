@@ -149,6 +149,11 @@ class Verdicts(CheckTestCase):
         self.assertEqual(strict.pop("validity/ecdsap256sha256/expired-minutes-ago"), "differs")
         self.assertEqual(set(strict.values()), {"pass", "fail"})
 
+    def test_the_libraries_schemes_by_name(self):
+        rows = ["--algorithm", "249=oqs:MAYO-2", "--algorithm", "202=openssl:ED448"]
+        states = self.report(0, "--unbound", self.pq5, *rows, "signature/o*:*/altered")[0]
+        self.assertEqual(states, {"oqs:mayo-2": "validated", "openssl:ed448": "validated"})
+
     def test_a_scheme_on_another_number(self):
         arguments = ["--unbound", self.pq5, "--algorithm", "17=falcon512", "--require", "17"]
         self.assertEqual(

@@ -22,7 +22,7 @@ from pq5lab.server import tamper
 from pq5lab.server.server import Exchange
 from pq5lab.signer import Key, Nsec5, Zone
 from pq5lab.signer.keys import EXPIRED
-from pq5lab.signer.schemes import NSEC5_ALIASES, SCHEMES, KeyPair
+from pq5lab.signer.schemes import NSEC5_ALIASES, KeyPair, find_scheme
 
 UNASSIGNED = 100
 
@@ -67,7 +67,7 @@ class _MisprintedPair:
 
 def features(numbers: Mapping[str, int]) -> Iterator[Feature]:
     for algorithm in _algorithms(numbers):
-        scheme = SCHEMES[algorithm.scheme]
+        scheme = find_scheme(algorithm.scheme)
         if scheme.available:
             yield Feature(algorithm.name, algorithm.number, partial(_probe, algorithm))
         else:
