@@ -171,7 +171,7 @@ class Reloading(ToolTestCase):
         status = Path(f"/proc/{server.process.pid}/status").read_text()
         size = int(re.search(r"VmData:\s*(\d+)", status)[1]) << 10
         if size > 1 << 36:
-            self.skipTest("a sanitizer has taken over the memory")
+            self.skipTest("this build has a sanitizer, which maps its own memory")
         self.write(version(2) + "$GENERATE 1-200000 a.b$ A 192.0.2.1\n")
         for spare in 0, 3, 6, 12, 24:
             resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (size + (spare << 20), -1))
