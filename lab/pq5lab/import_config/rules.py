@@ -28,7 +28,7 @@ _SUBNET = ("send-client-subnet", "client-subnet-zone", "client-subnet-always-for
 _SOCKETS = ("dnstap-socket-path", "redis-server-path", "redis-replica-server-path")
 _OTHERS = (
     *("control-enable", "control-interface", "logfile", "module-config"),
-    *("dnstap-enable", "dnstap-ip"),
+    *("dnstap-enable", "dnstap-ip", "ip-transparent"),
 )
 _OPTIONS = {*_DROPPED, *_ANCHORS, *_READ, *_WRITTEN, *_PRIMARIES, *_SUBNET, *_SOCKETS, *_OTHERS}
 
@@ -70,6 +70,10 @@ class Import:
         self._remote_control()
         self._client_subnet()
         self._sockets()
+        if self.config.last("ip-transparent") == "yes":
+            self.plan.tasks.append(
+                "ip-transparent: use ip-freebind instead, or give pq5.service CAP_NET_RAW."
+            )
         for statement in self.config.statements:
             if statement.value and not statement.is_dropped:
                 self._path(statement)

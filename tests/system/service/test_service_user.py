@@ -99,7 +99,7 @@ class ToolsRunByRoot(TwoUsersTestCase):
         self.reconfigure(
             unbound,
             f"auto-trust-anchor-file: {own}/root.key\nval-timing-log: {own}/timing\n"
-            f"logfile: {own}/log",
+            f'logfile: {own}/log\nmodule-config: "respip validator iterator"',
         )
         host = [locations.staged("unbound-host"), "-C", unbound.config, "-v", "-t", "A"]
         self.assertIn("(secure)", process.run([*host, str(zone.name("www"))]).stdout)

@@ -46,6 +46,8 @@ class TwoUsersTestCase(PolicyTestCase):
         (cls.stage / "sbin").mkdir(0o755)
         for name in ("unbound", "unbound-checkconf", "unbound-control"):
             shutil.copy(locations.staged(name), cls.stage / "sbin")
+        if process.run(as_nobody([cls.stage / "sbin/unbound", "-V"]), check=False).returncode:
+            raise unittest.SkipTest("only root can read the libraries of this build")
 
     @classmethod
     def folder(cls, owner=None) -> Path:
