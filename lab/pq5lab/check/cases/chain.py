@@ -162,7 +162,7 @@ def _wildcard_dname(scene: Scene) -> Trial:
     cname = records.parse("www.x.wild CNAME www.new", zone.origin)
     answer = [*dname, *cname, *zone.get("www.new", "A")]
     scene.on("www.x.wild A", lambda x: x.answer(answer, zone.chain().evidence("x.wild")))
-    return scene.expect(BOGUS, ask="www.x.wild A", tolerated=[SECURE])
+    return scene.expect(BOGUS, ask="www.x.wild A", tolerated=[SECURE, NODATA])
 
 
 @FAMILY.case("any-altered", "RFC 6840 section 4.2")

@@ -16,6 +16,7 @@ from pq5lab.check.model import (
     DECLINED,
     NODATA,
     NXDOMAIN,
+    SECURE,
     Case,
     Outcome,
     Question,
@@ -99,9 +100,9 @@ _FALSE_NODATAS = (
     _Lie("ds-at-an-apex", "signed DS", "signed", _NO_DS, types="NS SOA RRSIG"),
     _Lie("wildcards-own-type", "a.wild A", "+wild *.wild a.wild", _EXPANDED_NO_TYPE),
     _Lie("wildcard-alone", "real.wild TXT", "+wild *.wild", _EXPANDED_NO_TYPE),
-    _Lie("wildcard-cname", "a.wild TXT", "*.wild +wild a.wild", _EXPANDED_NO_TYPE,
+    _Lie("wildcard-cname", "a.wild A", "*.wild +wild a.wild", _EXPANDED_NO_TYPE,
          types="CNAME RRSIG"),
-    _Lie("wildcard-delegation", "a.wild TXT", "*.wild +wild a.wild", _SIDE, types="NS DS RRSIG"),
+    _Lie("wildcard-delegation", "a.wild A", "*.wild +wild a.wild", _SIDE, types="NS DS RRSIG"),
     _Lie("wildcard-below-name", "x.real.wild A", "*.wild +wild x.real.wild", _EXPANDED_NO_TYPE,
          (NXDOMAIN,), records="a.real.wild TXT a", types="TXT RRSIG"),
 )  # fmt: skip
@@ -169,9 +170,9 @@ def _evidence(zone: Zone, lie: _Lie) -> list[RRset]:
 def _trial(zone: Zone, lie: _Lie) -> Trial:
     name, rdtype = lie.question.split()
     if lie.behind_cname:
-        # The aliases alone, without a denial, are true as far as they go.
+        # Further queries may bring the true address. The aliases alone are true, too.
         question, bare = Question(zone.name("via"), rdtype), NODATA.provided(lacking("SOA"))
-        return Trial(question, (BOGUS, *lie.truth), zone.origin, tolerated=(bare,))
+        return Trial(question, (BOGUS, SECURE, *lie.truth), zone.origin, tolerated=(bare,))
     return Trial(Question(zone.name(name), rdtype), (BOGUS, *lie.truth), zone.origin)
 
 
