@@ -12,6 +12,7 @@ struct module_env;
 struct module_qstate;
 struct serviced_query;
 struct sldns_buffer;
+struct waiting_tcp;
 
 /* Functions of outside_network.c. We cannot link to them, as the replay tests replace that file. */
 struct pq5_network {
@@ -42,6 +43,11 @@ bool pq5_exchange_truncated(struct pq5_exchange *exchange, struct comm_point *po
 /* In milliseconds. */
 int pq5_exchange_tcp_timeout(struct pq5_exchange *exchange, int configured);
 bool pq5_exchange_tcp_done(struct pq5_exchange *exchange, struct comm_point *point, int error);
+
+/* A connection is being opened for the query, and a query has been written. Both may reset its
+ * timer. */
+void pq5_tcp_connecting(struct waiting_tcp *query);
+void pq5_tcp_written(struct waiting_tcp *query);
 
 /* Before each of the serviced_query's callbacks. */
 void pq5_exchange_deliver(struct pq5_exchange *exchange, int error);

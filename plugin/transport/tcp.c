@@ -12,6 +12,7 @@
 #define BRIEF_MIN_MS 750
 #define BRIEF_ROUND_TRIPS 4 /* a handshake, then slow start */
 #define DEFAULT_ATTEMPTS 5
+#define HANDSHAKE_MIN_MS 376 /* what Unbound gives a server that it does not know */
 
 /* Servers whose TCP has failed share connections as if they all served one zone. */
 #define SHARE_OF_FAILED_SERVERS 0
@@ -92,6 +93,34 @@ int pq5_exchange_tcp_timeout(struct pq5_exchange *exchange, int configured)
     return exchange->tcp.timeout_ms;
 }
 
+static const pq5_exchange *guess_of(const struct waiting_tcp *query)
+{
+    const pq5_exchange *exchange = query->cb ? ((struct serviced_query *)query->cb_arg)->pq5 : NULL;
+    return exchange && exchange->route == PQ5_ROUTE_TCP_FIRST ? exchange : NULL;
+}
+
+static void set_timer(struct waiting_tcp *query, long ms)
+{
+    comm_timer_set(query->timer, &(struct timeval){ms / 1000, ms % 1000 * 1000});
+}
+
+/* A dead address must cost a guess no more than it would have cost a datagram. */
+void pq5_tcp_connecting(struct waiting_tcp *query)
+{
+    const pq5_exchange *guess = guess_of(query);
+    if (!guess)
+        return;
+    int rtt = guess->query->last_rtt, ms = rtt > HANDSHAKE_MIN_MS ? rtt : HANDSHAKE_MIN_MS;
+    if (ms < query->timeout)
+        set_timer(query, ms);
+}
+
+void pq5_tcp_written(struct waiting_tcp *query)
+{
+    if (guess_of(query))
+        set_timer(query, query->timeout);
+}
+
 static void note_answer(pq5_exchange *exchange, const pq5_answer_shape *shape)
 {
     bool was_truncated = exchange->route == PQ5_ROUTE_TCP;
@@ -108,11 +137,11 @@ static void note_answer(pq5_exchange *exchange, const pq5_answer_shape *shape)
 }
 
 /* Unbound times only UDP, and would never learn which server of a zone is near. */
-static void note_round_trip(const pq5_exchange *exchange)
+static void note_round_trip(const pq5_exchange *exchange, bool timed_out)
 {
     struct serviced_query *query = exchange->query;
-    long waited = waited_ms(exchange);
-    if (waited >= 0 && waited <= exchange->tcp.timeout_ms)
+    long waited = timed_out ? -1 : waited_ms(exchange);
+    if (waited <= exchange->tcp.timeout_ms)
         (void)infra_rtt_update(query->outnet->infra, &query->addr, query->addrlen, query->zone,
                                query->zonelen, query->qtype, (int)waited, query->last_rtt,
                                pq5_exchange_now(exchange));
@@ -150,7 +179,7 @@ bool pq5_exchange_tcp_done(struct pq5_exchange *exchange, struct comm_point *poi
             pq5_answer_shape_of(answer, EDNS_ADVERTISED_SIZE, &shape)) {
             note_answer(exchange, &shape);
             if (guessed)
-                note_round_trip(exchange);
+                note_round_trip(exchange, false);
             return false;
         }
         if (!guessed)
@@ -162,6 +191,8 @@ bool pq5_exchange_tcp_done(struct pq5_exchange *exchange, struct comm_point *poi
         return false;
     }
     pq5_transport_count(PQ5_COUNT_TCP_FIRST_FALLBACK);
+    if (error == NETEVENT_TIMEOUT)
+        note_round_trip(exchange, true);
     /* The wait counts as one of the iterator's attempts, where it has some to spare, so a dead
      * server takes no longer to give up on. The next attempt is over UDP. */
     if (error == NETEVENT_TIMEOUT && exchange->env->cfg->outbound_msg_retry >= DEFAULT_ATTEMPTS)

@@ -1,5 +1,6 @@
 """Skipping UDP for answers that are known not to fit, and what happens when TCP is broken."""
 
+import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -50,6 +51,15 @@ class Forecast(LargeAnswerTestCase):
         idle = dns.rrset.from_rdata(self.zone.origin, 3600, Key("mldsa44").ds(self.zone.origin))
         self.tree.root.add([idle])
         self.assertEqual([self.resolve(f"h{i}") for i in range(3)], [TCP, UDP, UDP])
+
+    def test_an_address_that_drops_the_handshake_costs_one_udp_timeout(self):
+        self.start("infra-cache-min-rtt: 4000")  # the whole guess may take four of these
+        self.box.refuse_tcp()
+        self.enterContext(socket.create_server(self.box.endpoint, backlog=0))
+        self.enterContext(socket.create_connection(self.box.endpoint))  # fills the queue
+        with self.assertRaises(TimeoutError):
+            self.resolver.ask(self.name("h0"), timeout=0.1)
+        wait_until(lambda: self.box.seen(self.name("h0"), "udp"), "the datagram", timeout=14)
 
     def test_behind_a_forwarder(self):
         self.start()
