@@ -22,7 +22,7 @@ static pq5_account *account_of(struct module_qstate *qstate)
 }
 
 /* Key sets are their own zone's work, not the parent's. */
-pq5_bytes pq5_signer_in_step(const struct val_qstate *vq, const struct module_qstate *sub)
+pq5_bytes pq5_zone_in_step(const struct val_qstate *vq, const struct module_qstate *sub)
 {
     if (sub && sub->qinfo.qtype != LDNS_RR_TYPE_DS)
         return pq5_bytes_of(sub->qinfo.qname, sub->qinfo.qname_len);
@@ -85,7 +85,7 @@ bool pq5_budget_step(struct module_qstate *qstate, const struct val_qstate *vq,
     pq5_account *account = account_of(qstate);
     if (!account || account->stopped)
         return !account;
-    pq5_bytes signer = pq5_signer_in_step(vq, sub);
+    pq5_bytes signer = pq5_zone_in_step(vq, sub);
     if (signer.size > 0 || !account->working_since_ns) {
         pq5_budgets budgets = pq5_budgets_now(qstate->env);
         pq5_turns_settle(qstate->env->mesh, account, &budgets);

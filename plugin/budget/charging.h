@@ -5,7 +5,7 @@
 #include "plugin/budget/hooks.h"
 
 /* Empty for a step that verifies nothing. The arguments are those of pq5_budget_step. */
-pq5_bytes pq5_signer_in_step(const struct val_qstate *vq, const struct module_qstate *sub);
+pq5_bytes pq5_zone_in_step(const struct val_qstate *vq, const struct module_qstate *sub);
 
 /* Whether only clients have an interest in the result. */
 bool pq5_may_give_up(struct mesh_state *state);

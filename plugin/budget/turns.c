@@ -167,7 +167,7 @@ static bool must_wait(pq5_turns *turns, struct module_qstate *qstate, const stru
             turns->serving = NULL; /* the next link of a chain may be another zone's */
         return false;
     }
-    pq5_bytes signer = pq5_signer_in_step(vq, NULL);
+    pq5_bytes signer = pq5_zone_in_step(vq, NULL);
     if (signer.size == 0)
         return false;
     if (turns->backlog.count == 0 && turns->spent_ns < SLICE_NS) {

@@ -1,5 +1,7 @@
 """What pq5-serve answers: as NSD does, and so that the resolver finds it secure."""
 
+import re
+
 import dns.flags
 import dns.rdatatype
 
@@ -159,8 +161,9 @@ class ThroughTheResolver(ToolTestCase):
                     check(resolver.ask(absolute(name, origin), rdtype), rcode)
 
     def test_every_scheme(self):
-        rows = [line.split() for line in self.run_tool("pq5-keygen", "--list").stdout.splitlines()]
-        signings = {f"{row[1]}.": zonetools.Signing(row[1]) for row in rows if len(row) == 2}
+        listing = self.run_tool("pq5-keygen", "--list").stdout
+        names = re.findall(r"^ *\d+ (\S+) .*(?:classical|post-quantum)$", listing, re.M)
+        signings = {f"{name}.": zonetools.Signing(name) for name in names}
         self.assertGreaterEqual(len(signings), 19)
         resolver = self.serve(signings, zonetools.zone_text)
         for origin in signings:
