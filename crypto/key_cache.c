@@ -16,6 +16,7 @@ typedef struct thread_cache {
     pq5_key_store store;
     size_t memory;
     pq5_table_ledger ledger;
+    pq5_key_state last_found;
 } thread_cache;
 
 static _Thread_local thread_cache mine = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -202,7 +203,9 @@ pq5_verify_result pq5_key_borrow(const pq5_key_id *id, pq5_key_lease *lease)
     uint64_t hash;
     crypto_shorthash((uint8_t *)&hash, id->bytes.data, id->bytes.size, hash_secret);
     *lease = (pq5_key_lease){.ops = id->ops, .stored = pq5_key_store_find(&mine.store, id, hash)};
+    mine.last_found = PQ5_KEY_COLD;
     if (lease->stored) {
+        mine.last_found = lease->stored->has_tables ? PQ5_KEY_HOT : PQ5_KEY_PREPARED;
         lease->prepared = lease->stored->prepared;
         return PQ5_VERIFY_VALID;
     }
@@ -253,6 +256,13 @@ void pq5_key_cache_set_limit(size_t bytes)
 size_t pq5_key_cache_memory(void)
 {
     return total_memory;
+}
+
+pq5_key_state pq5_key_cache_take_state(void)
+{
+    pq5_key_state state = mine.last_found;
+    mine.last_found = PQ5_KEY_COLD;
+    return state;
 }
 
 void pq5_key_cache_release(void)

@@ -9,7 +9,9 @@
 #define PQ5_TYPE_OPT 41
 #define PQ5_TYPE_DS 43
 #define PQ5_TYPE_RRSIG 46
+#define PQ5_TYPE_NSEC 47
 #define PQ5_TYPE_DNSKEY 48
+#define PQ5_TYPE_NSEC3 50
 #define PQ5_TYPE_ANY 255
 
 #endif

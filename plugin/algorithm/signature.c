@@ -43,14 +43,15 @@ bool pq5_handles_algorithm(int number)
     return pq5_algorithm_supported(number) == 0 || pq5_algorithms()->map.schemes[number];
 }
 
-static void account(const pq5_scheme *scheme, uint64_t ns, pq5_verify_result result)
+static void account(const pq5_scheme *scheme, pq5_bytes message, uint64_t ns,
+                    pq5_verify_result result)
 {
     size_t index = pq5_scheme_index(scheme);
     pq5_counter_add(&pq5_algorithm_counters[PQ5_SIGNATURES_CHECKED], index, 1);
     pq5_counter_add(&pq5_algorithm_counters[PQ5_SIGNATURE_TIME], index, ns);
     if (result != PQ5_VERIFY_VALID)
         pq5_counter_add(&pq5_algorithm_counters[PQ5_SIGNATURES_FAILED], index, 1);
-    pq5_meter_signature(scheme, ns, result);
+    pq5_meter_signature(scheme, message, ns, result);
 }
 
 bool pq5_verify_signature(int number, pq5_bytes key, struct sldns_buffer *signed_data,
@@ -72,7 +73,7 @@ bool pq5_verify_signature(int number, pq5_bytes key, struct sldns_buffer *signed
 
     uint64_t start = pq5_clock_ns();
     pq5_verify_result result = pq5_scheme_verify(scheme, key, message, signature);
-    account(scheme, pq5_clock_ns() - start, result);
+    account(scheme, message, pq5_clock_ns() - start, result);
     if (result != PQ5_VERIFY_VALID)
         *reason = failure_texts[result];
     else if (wildcard)

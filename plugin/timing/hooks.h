@@ -6,6 +6,7 @@
 
 struct delegpt;
 struct mesh_area;
+struct mesh_state;
 struct module_env;
 struct module_qstate;
 struct msg_parse;
@@ -25,6 +26,9 @@ void pq5_timing_pause(struct module_qstate *qstate, int module);
 
 /* One link of a CNAME chain, or the whole of any other answer, has been judged. */
 void pq5_timing_note_link(struct module_qstate *qstate, struct val_qstate *vq);
+
+/* However a query ends. One that failed before it had a verdict gets its record here. */
+void pq5_timing_close(struct mesh_state *state);
 
 /* The callback of a worker's flush timer, and the end of that timer. */
 void pq5_timing_flush(void *env);

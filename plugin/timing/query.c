@@ -30,6 +30,8 @@ struct pq5_timing {
     pq5_transport transport;
     pq5_bytes asked_zone;
     pq5_sk_outcome sk;
+    pq5_lookup_traffic lookup;
+    bool ended; /* in the validator */
 };
 
 /* NULL if the query will have no record. */
@@ -41,16 +43,48 @@ static struct pq5_timing *timing_of(struct module_qstate *qstate)
     return state->pq5_timing;
 }
 
+/* A lookup of keys or addresses is booked to one of the questions that wait for it, so that sums
+ * count it once. The mesh allows no cycles. */
+static struct module_qstate *question_behind(struct module_qstate *qstate)
+{
+    while (qstate->is_valrec && qstate->mesh_info->super_set.count > 0)
+        qstate = &((struct mesh_state_ref *)rbtree_first(&qstate->mesh_info->super_set))->s->s;
+    return qstate;
+}
+
+/* Lookups that ask a server the same share one query, and get its response one after the other. */
+static bool is_repeat(struct sldns_buffer *response, const struct timeval *now)
+{
+    static _Thread_local uint64_t last_mark, last_us;
+    uint64_t mark =
+        (uint64_t)sldns_buffer_limit(response) << 16 | sldns_buffer_read_u16_at(response, 0);
+    uint64_t us = (uint64_t)now->tv_sec * 1000000U + (uint64_t)now->tv_usec;
+    bool repeat = mark == last_mark && us == last_us;
+    last_mark = mark;
+    last_us = us;
+    return repeat;
+}
+
 void pq5_timing_note_response(struct module_qstate *qstate, const struct delegpt *zone)
 {
-    struct pq5_timing *timing = timing_of(qstate);
+    struct module_qstate *question = question_behind(qstate);
+    struct pq5_timing *timing = timing_of(question);
     if (!timing)
         return;
     const struct comm_point *connection = qstate->reply->c;
-    timing->answer_size = sldns_buffer_limit(connection->buffer);
-    timing->transport = pq5_meter_reassembled()        ? PQ5_TRANSPORT_ARRF
-                        : connection->type == comm_udp ? PQ5_TRANSPORT_UDP
-                                                       : PQ5_TRANSPORT_TCP;
+    size_t size = sldns_buffer_limit(connection->buffer);
+    pq5_transport transport = pq5_meter_reassembled()        ? PQ5_TRANSPORT_ARRF
+                              : connection->type == comm_udp ? PQ5_TRANSPORT_UDP
+                                                             : PQ5_TRANSPORT_TCP;
+    if (!is_repeat(connection->buffer, qstate->env->now_tv)) {
+        timing->lookup.bytes += size;
+        timing->lookup.responses++;
+        timing->lookup.tcp_responses += transport == PQ5_TRANSPORT_TCP;
+    }
+    if (question != qstate)
+        return;
+    timing->answer_size = size;
+    timing->transport = transport;
     timing->asked_zone = pq5_bytes_of(zone->name, zone->namelen);
 }
 
@@ -117,26 +151,36 @@ static const char *type_text(uint16_t type, char text[TYPE_TEXT_SIZE])
     return text;
 }
 
-static void write_record(struct module_qstate *qstate, const struct reply_info *reply,
-                         const struct pq5_timing *timing)
+/* The caller has filled in how the query ended. */
+static void write_record(struct module_qstate *qstate, const struct pq5_timing *timing,
+                         pq5_timing_record *record)
 {
     char type[TYPE_TEXT_SIZE];
+    record->time = *qstate->env->now_tv;
+    record->qname = pq5_bytes_of(qstate->qinfo.qname, qstate->qinfo.qname_len);
+    record->qtype = type_text(qstate->qinfo.qtype, type);
+    record->zone = timing->link.zone.size ? timing->link.zone : timing->asked_zone;
+    record->work = &timing->work;
+    record->lookup = timing->lookup;
+    record->answer_size = timing->answer_size;
+    record->transport = timing->transport;
+    record->sk = timing->sk;
+    char line[PQ5_TIMING_LINE_SIZE];
+    pq5_timing_write(qstate->env, pq5_timing_line(record, line));
+}
+
+static void write_verdict(struct module_qstate *qstate, const struct reply_info *reply,
+                          const struct pq5_timing *timing)
+{
     pq5_timing_record record = {
-        .time = *qstate->env->now_tv,
-        .qname = pq5_bytes_of(qstate->qinfo.qname, qstate->qinfo.qname_len),
-        .zone = timing->link.zone.size ? timing->link.zone : timing->asked_zone,
-        .qtype = type_text(qstate->qinfo.qtype, type),
         /* Unbound validates no other response codes. */
         .rcode = FLAGS_GET_RCODE(reply->flags) == LDNS_RCODE_NXDOMAIN ? "NXDOMAIN" : "NOERROR",
         .denial = timing->denial,
-        .work = timing->work,
-        .answer_size = timing->answer_size,
-        .transport = timing->transport,
-        .sk = timing->sk,
+        .soa_is_answer = !timing->denial && (qstate->qinfo.qtype == LDNS_RR_TYPE_SOA ||
+                                             qstate->qinfo.qtype == LDNS_RR_TYPE_ANY),
     };
     describe_verdict(qstate, reply, timing, &record);
-    char line[PQ5_TIMING_LINE_SIZE];
-    pq5_timing_write(qstate->env, pq5_timing_line(&record, line));
+    write_record(qstate, timing, &record);
 }
 
 void pq5_timing_pause(struct module_qstate *qstate, int module)
@@ -148,7 +192,32 @@ void pq5_timing_pause(struct module_qstate *qstate, int module)
     pq5_meter_use(NULL);
     const struct val_qstate *vq = qstate->minfo[module];
     enum module_ext_state state = qstate->ext_state[module];
+    timing->ended = state == module_finished || state == module_error;
     /* An error without a message is a query that a budget turned away: it has no verdict. */
     if (state == module_finished || (state == module_error && qstate->return_msg))
-        write_record(qstate, vq->orig_msg->rep, timing);
+        write_verdict(qstate, vq->orig_msg->rep, timing);
+}
+
+static bool ends_in_servfail(const struct module_qstate *qstate)
+{
+    const struct reply_info *reply = qstate->return_msg ? qstate->return_msg->rep : NULL;
+    return qstate->return_rcode == LDNS_RCODE_SERVFAIL ||
+           (reply && FLAGS_GET_RCODE(reply->flags) == LDNS_RCODE_SERVFAIL);
+}
+
+void pq5_timing_close(struct mesh_state *state)
+{
+    struct module_qstate *qstate = &state->s;
+    if (state->replies_sent && !ends_in_servfail(qstate))
+        return;
+    const struct pq5_timing *timing = timing_of(qstate);
+    if (!timing || timing->ended || !pq5_timing_on(qstate->env))
+        return;
+    pq5_timing_record record = {.verdict = "failed", .reason = "dropped before it was resolved"};
+    if (state->replies_sent) {
+        record.rcode = "SERVFAIL";
+        record.reason = qstate->errinf ? errinf_to_str_misc(qstate)
+                                       : "not resolved; log-servfail: yes gives the cause";
+    }
+    write_record(qstate, timing, &record);
 }

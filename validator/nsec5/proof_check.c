@@ -22,7 +22,7 @@ static void account(pq5_proof_allowance *allowance, const pq5_vrf *vrf, uint64_t
     size_t member = vrf->algorithm - 1U;
     allowance->computed++;
     allowance->failed += !valid;
-    pq5_meter_vrf(ns);
+    pq5_meter_vrf(vrf, ns);
     pq5_counter_add(&pq5_nsec5_counters[PQ5_NSEC5_VRF_CHECKS], member, 1);
     pq5_counter_add(&pq5_nsec5_counters[PQ5_NSEC5_VRF_FAILURES], member, !valid);
     pq5_counter_add(&pq5_nsec5_counters[PQ5_NSEC5_VRF_TIME], member, ns);

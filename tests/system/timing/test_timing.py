@@ -3,10 +3,13 @@
 import json
 import os
 import resource
+import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
+import dns.message
+import dns.rcode
 import dns.rdatatype
 
 from pq5lab.programs import locations, process
@@ -52,6 +55,10 @@ class TimingTestCase(LabTestCase):
         process.wait_until(found, f"the record of {name}")
         (record,) = found()
         self.assertGreaterEqual(record["validate_ns"], record["sig_ns"] + record["vrf_ns"])
+        self.assertEqual(len(record["checks"]), record["sig_checks"] + record["vrf_checks"])
+        self.assertEqual(
+            sum(c["ns"] for c in record["checks"]), record["sig_ns"] + record["vrf_ns"]
+        )
         return record
 
     def assertFields(self, record, **expected):
@@ -90,6 +97,77 @@ class Records(TimingTestCase):
         self.assertTrue(before <= cold["time"] <= time.time())
         self.assertGreater(cold["sig_ns"], 4 * 5_000)
         self.assertFields(self.record("bad.plain.", "TXT"), sig_checks=2, denial="nsec")
+
+    def test_each_check_is_booked_to_its_own_scheme(self):
+        self.tree.add(Zone("up.", "", [Key("rsasha256")]))
+        self.tree.add(Zone("down.up.", DATA, [Key("mldsa44", 183)], Nsec5("p256")))
+        self.start()
+
+        def checks(*question):
+            return [(c["role"], c["scheme"], c["key"]) for c in self.record(*question)["checks"]]
+
+        self.assertEqual(
+            checks("www.down.up."),
+            [
+                ("dnskey", "ecdsap256sha256", "cold"),
+                ("ds", "ecdsap256sha256", "prepared"),
+                ("dnskey", "rsasha256", "cold"),
+                ("ds", "rsasha256", "prepared"),
+                ("dnskey", "mldsa44", "cold"),
+                ("answer", "mldsa44", "prepared"),
+            ],
+        )
+        self.assertEqual(
+            {check[:2] for check in checks("no.down.up.")},
+            {("denial", "mldsa44"), ("dnskey", "mldsa44"), ("vrf", "vrf-p256")},
+        )
+        self.assertEqual([check[0] for check in checks("up.", "SOA")], ["answer"])
+
+    def test_a_key_in_heavy_use_becomes_hot(self):
+        hosts = "".join(f"h{n} A 192.0.2.1\n" for n in range(60))
+        self.tree.add(Zone("busy.", hosts, [Key("mldsa44")]))
+        self.start()
+        for n in range(59):
+            self.assertSecure(self.unbound.ask(f"h{n}.busy."))
+        self.assertEqual([check["key"] for check in self.record("h59.busy.")["checks"]], ["hot"])
+
+    def test_the_lookups_add_up_to_what_the_servers_sent(self):
+        large = self.tree.add(Zone("large.", DATA, [Key("mldsa44")]))
+        servers = {self.tree.server("."), self.tree.server(large)}
+        for server in servers:
+            server.log.clear()
+        self.start("tcp-upstream: yes")
+        with ThreadPoolExecutor(3) as pool:
+            for reply in pool.map(self.unbound.ask, ["www.large.", "bad.large.", "www.plain."]):
+                self.assertSecure(reply)
+        self.unbound.stop()
+        sizes = [len(x.response.to_wire(max_size=65535)) for one in servers for x in one.log]
+        fields = ("lookup_bytes", "lookup_responses", "lookup_tcp_responses")
+        self.assertEqual(
+            [sum(record[name] for record in read_records(self.path)) for name in fields],
+            [sum(sizes), len(sizes), len(sizes)],
+        )
+
+    def test_a_lookup_that_fails_before_validation_has_a_record(self):
+        lame = self.tree.add(Zone("lame.", DATA))
+        lame.hook = lambda x: x.response.set_rcode(dns.rcode.REFUSED)
+        self.start()
+        record = self.record("www.lame.")
+        self.assertEqual(self.reply.rcode, "SERVFAIL")
+        self.assertFields(record, verdict="failed", rcode="SERVFAIL", zone="lame.", checks=[])
+        self.assertIn("REFUSED", record["reason"])
+        self.assertGreater(record["lookup_responses"], 1)
+
+    def test_a_lookup_that_is_dropped_has_a_record(self):
+        silent = self.tree.add(Zone("silent.", DATA))
+        silent.hook = lambda x: setattr(x, "delay", 3)
+        self.start()
+        with socket.socket(type=socket.SOCK_DGRAM) as link:
+            link.sendto(dns.message.make_query("www.silent.", "A").to_wire(), self.unbound.endpoint)
+        process.wait_until(lambda: self.unbound.stats()["total.num.cachemiss"], "the question")
+        self.unbound.stop()
+        (record,) = read_records(self.path)
+        self.assertFields(record, qname="www.silent.", verdict="failed", rcode=None)
 
     def test_cache_hit_writes_nothing(self):
         self.start()

@@ -19,6 +19,9 @@ START_TEST(longest_record_is_json_and_fits)
     name[254] = 0;
     char reason[2000] = "\n\x80";
     memset(reason + 2, '"', sizeof reason - 3);
+    pq5_work work = {INT64_MAX, INT64_MAX, INT64_MAX, UINT32_MAX, UINT32_MAX, .nsec5_denial = true};
+    for (size_t i = 0; i < PQ5_MAX_LISTED_CHECKS; i++)
+        work.checks[i] = (pq5_check){reason, INT64_MAX, .vrf = true, .key = PQ5_KEY_PREPARED};
     pq5_timing_record record = {
         .time = {1700000000, 5},
         .qname = {name, sizeof name},
@@ -27,7 +30,10 @@ START_TEST(longest_record_is_json_and_fits)
         .rcode = reason,
         .verdict = reason,
         .reason = reason,
-        .work = {.validate_ns = INT64_MAX},
+        .algorithm = reason,
+        .denial = reason,
+        .work = &work,
+        .lookup = {INT64_MAX, UINT32_MAX, UINT32_MAX},
     };
     char line[PQ5_TIMING_LINE_SIZE];
     pq5_bytes text = pq5_timing_line(&record, line);
@@ -39,6 +45,14 @@ START_TEST(longest_record_is_json_and_fits)
     ck_assert(json_integer_value(json_object_get(object, "validate_ns")) == INT64_MAX);
     ck_assert(json_is_null(json_object_get(object, "transport")));
     ck_assert_ptr_nonnull(memmem(line, text.size, "1700000000.000005,", 18));
+    json_decref(object);
+
+    record.qname = record.zone = pq5_bytes_of("", 1);
+    text = pq5_timing_line(&record, line);
+    ck_assert_uint_le(text.size, sizeof line);
+    object = json_loadb(line, text.size, 0, NULL);
+    size_t listed = json_array_size(json_object_get(object, "checks"));
+    ck_assert(listed > 10 && listed < PQ5_MAX_LISTED_CHECKS);
     json_decref(object);
 }
 END_TEST
