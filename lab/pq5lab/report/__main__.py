@@ -4,27 +4,38 @@ import argparse
 import math
 import os
 import sys
+from collections.abc import Collection
 from pathlib import Path
 
 from tqdm import tqdm
 
 from pq5lab.command_line import add_version, output_file, run_program
 from pq5lab.errors import LabError
-from pq5lab.report import capacity, capacity_output, forecast, samples, source, summary_output
-from pq5lab.report.records import GROUPINGS, MEASURES, Collector
-from pq5lab.report.summary import Summary
+from pq5lab.report import capacity, capacity_output, forecast, samples, summary_output
+from pq5lab.report.records import CHECK_MEASURE, GROUPINGS, MEASURES, Collector, counts_checks
+from pq5lab.report.summary_output import Findings
 
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+_CHECK = ("role", "scheme", "key")
 _FOR_LOGS = ("by", "measure", "top", "skip_bad")
 _FOR_CAPACITY = ("costs", "load")
 
 
-def _groupings(text: str) -> list[str]:
+def _names(text: str, known: Collection[str]) -> list[str]:
     names = [name.strip().lower().replace("algorithm", "scheme") for name in text.split(",")]
     for name in names:
-        if name not in GROUPINGS:
-            raise argparse.ArgumentTypeError(f"{name!r} is not one of {', '.join(GROUPINGS)}")
+        if name not in known:
+            raise argparse.ArgumentTypeError(f"{name!r} is not one of {', '.join(known)}")
     return names
+
+
+def _groupings(text: str) -> list[str]:
+    names = _names(text, [*GROUPINGS, "check"])
+    return [part for name in names for part in (_CHECK if name == "check" else [name])]
+
+
+def _measures(text: str) -> list[str]:
+    return _names(text, [*MEASURES, CHECK_MEASURE])
 
 
 def _plot_file(text: str) -> Path:
@@ -46,9 +57,16 @@ def _parse() -> argparse.Namespace:
     add_version(parser)
 
     add = parser.add_argument_group("timing logs").add_argument
-    keys = f"one or more of {', '.join(GROUPINGS)}; default: scheme"
-    add("--by", type=_groupings, action="extend", metavar="KEY[,KEY]", help=keys)
-    add("--measure", choices=MEASURES, help="default: validate_ns")
+    keys = f"one or more of {', '.join(GROUPINGS)}, or check for {','.join(_CHECK)}"
+    add(
+        "--by",
+        type=_groupings,
+        action="extend",
+        metavar="KEY[,KEY]",
+        help=f"{keys}; default: scheme",
+    )
+    fields = f"one or more of {', '.join(MEASURES)}; default: validate_ns"
+    add("--measure", type=_measures, action="extend", metavar="FIELD[,FIELD]", help=fields)
     add("--top", type=int, metavar="N", help="only the N groups with the most records")
     add("--skip-bad", action="store_true", default=None, help="count bad lines and go on")
 
@@ -65,6 +83,11 @@ def _parse() -> argparse.Namespace:
     for name in ("top", "load"):
         if getattr(options, name) is not None and not 0 < getattr(options, name) < math.inf:
             parser.error(f"--{name} must be a positive number")
+    options.by = list(dict.fromkeys(options.by or ["scheme"]))
+    usual = CHECK_MEASURE if counts_checks(options.by) else "validate_ns"
+    options.measure = list(dict.fromkeys(options.measure or [usual]))
+    if any((name == CHECK_MEASURE) != counts_checks(options.by) for name in options.measure):
+        parser.error(f"--measure {CHECK_MEASURE}, and no other, goes with --by check, role or key")
     return options
 
 
@@ -72,25 +95,49 @@ def _warn(text: str) -> None:
     tqdm.write(f"pq5-report: {text}", sys.stderr)
 
 
-def _summarise(options: argparse.Namespace) -> None:
-    by, measure = list(dict.fromkeys(options.by or ["scheme"])), options.measure or "validate_ns"
-    collector = Collector(by, measure, _warn, bool(options.skip_bad))
+def _collect(options: argparse.Namespace) -> Collector:
+    collector = Collector(options.by, options.measure, _warn, bool(options.skip_bad))
     size = sum(os.stat(path).st_size for path in options.files if path != "-")
     with tqdm(total=size or None, unit="B", unit_scale=True, leave=False, disable=None) as bar:
         for path in options.files:
-            for batch in source.batches(path, bar.update):
-                collector.add(batch)
+            before = collector.records
+            collector.read(path, bar.update)
+            if collector.records == before:
+                _warn(f"{path}: no records; the log is empty")
     if collector.bad_lines:
         _warn(f"skipped {collector.bad_lines} bad line(s)")
-    summary = Summary(*collector.finish())
-    summary_output.PRINTERS[options.format](summary.largest(options.top), by, measure)
-    if options.plot:
-        from pq5lab.report import plots  # matplotlib takes a second to load
+    if collector.unlisted_checks:
+        _warn(
+            f"left out {collector.unlisted_checks:,} check(s) that their records do not list,"
+            " as none from pq5 0.1.0 does"
+        )
+    if collector.failed and "verdict" not in options.by:
+        _warn(
+            f"{collector.failed:,} of {collector.records:,} lookups failed before they had a"
+            " verdict; --by verdict,reason shows them"
+        )
+    return collector
 
-        groups = list(summary.largest(min(options.top or plots.MAX_GROUPS, plots.MAX_GROUPS)))
-        if not groups:
-            raise LabError("there are no records to plot")
-        plots.distributions(groups, measure, options.plot)
+
+def _summarise(options: argparse.Namespace) -> None:
+    collector = _collect(options)
+    findings = Findings(options.by, collector.finish(), options.top, collector.failed)
+    summary_output.PRINTERS[options.format](findings)
+    if options.plot:
+        _plot(findings, options.plot)
+
+
+def _plot(findings: Findings, path: Path) -> None:
+    from pq5lab.report import plots  # matplotlib takes a second to load
+
+    count = sum(1 for _ in findings.summaries[0].largest())
+    drawn = min(count, findings.top or count, plots.MAX_GROUPS)
+    if not count:
+        raise LabError("there are no records to plot")
+    if drawn < min(count, findings.top or count):
+        _warn(f"the plot has only the {drawn} largest of {count:,} groups")
+    groups = {summary.measure: list(summary.largest(drawn)) for summary in findings.summaries}
+    plots.distributions(groups, count - drawn, path)
 
 
 def _forecast(options: argparse.Namespace) -> None:

@@ -14,28 +14,47 @@ from pq5lab.report.capacity import Model
 from pq5lab.report.forecast import Scenario
 from pq5lab.report.summary import Distribution
 
-MAX_GROUPS = 10  # as many as there are colours
+_COLOURS = 10
+_DASHES = ("-", "--", ":", "-.")
+MAX_GROUPS = _COLOURS * len(_DASHES)
 
 _LABEL_SIZE = 48
 _PLAIN = FuncFormatter(lambda value, _: f"{value:,.10g}")
 
 
-def distributions(groups: Sequence[Distribution], measure: str, path: Path) -> None:
+def distributions(groups: Mapping[str, Sequence[Distribution]], left_out: int, path: Path) -> None:
+    """Side by side for each measure."""
+    rows = len(next(iter(groups.values())))
+    figure = Figure(figsize=(4 + 6 * len(groups), 5 + 0.32 * rows), layout="constrained")
+    grid = figure.subplots(
+        2,
+        len(groups),
+        sharex="col",
+        sharey="row",
+        squeeze=False,
+        height_ratios=[4, 0.6 + 0.32 * rows],
+    )
+    for (measure, column), (curves, boxes) in zip(groups.items(), grid.T, strict=True):
+        _draw_measure(curves, boxes, column, measure)
+    if left_out:
+        figure.suptitle(f"The {rows} largest of {rows + left_out:,} groups")
+    _save(figure, path)
+
+
+def _draw_measure(curves: Axes, boxes: Axes, groups: Sequence[Distribution], measure: str) -> None:
     label, divisor = summary_output.unit(measure)
-    figure = Figure(figsize=(10, 5 + 0.32 * len(groups)), layout="constrained")
-    curves, boxes = figure.subplots(2, sharex=True, height_ratios=[4, 0.6 + 0.32 * len(groups)])
     shares = np.linspace(0, 1, 2001)
     for row, one in enumerate(groups):
-        colour = f"C{row}"
-        curves.plot(one.quantiles(shares) / divisor, shares, color=colour)
+        colour, dashes = f"C{row % _COLOURS}", _DASHES[row // _COLOURS]
+        curves.plot(one.quantiles(shares) / divisor, shares, color=colour, linestyle=dashes)
         least, low, median, high, p99, most = one.quantiles([0, 0.25, 0.5, 0.75, 0.99, 1]) / divisor
-        boxes.hlines(row, least, p99, color=colour)
+        boxes.hlines(row, least, p99, color=colour, linestyle=dashes)
         boxes.hlines(row, low, high, color=colour, linewidth=11)
         boxes.plot(median, row, "k|", most, row, "kx", markersize=8)
     boxes.set_yticks(range(len(groups)), [_name(one) for one in groups], parse_math=False)
     boxes.set(xlabel=label, ylim=(len(groups) - 0.4, -0.6))
     boxes.set_title("Minimum to p99, with quartiles, median (|) and maximum (×)", size=10)
-    curves.set(ylabel="share of responses at or below", title="Cumulative distribution")
+    curves.set(ylabel="share at or below", title="Cumulative distribution")
     curves.yaxis.set_major_formatter(PercentFormatter(1))
     least, most = np.transpose([one.quantiles([0, 1]) for one in groups])
     if least.min() > 0 and most.max() > 20 * least.min():
@@ -43,7 +62,6 @@ def distributions(groups: Sequence[Distribution], measure: str, path: Path) -> N
     for axes in (curves, boxes):
         axes.grid(color="#e4e4e4")
         axes.set_axisbelow(True)
-    _save(figure, path)
 
 
 def capacity(

@@ -16,8 +16,7 @@ from unittest import mock
 import numpy as np
 
 from pq5lab.programs import locations, process
-from pq5lab.report import records, source
-from pq5lab.report.summary import Summary
+from pq5lab.report import records
 from pq5lab.signer import Key, Nsec3, Zone
 from pq5lab.signer.schemes import SCHEMES
 from support import LabTestCase
@@ -88,9 +87,9 @@ class Logs(FilesTestCase):
         self.assertEqual(
             [row.split() for row in table.splitlines()[1:]],
             [
-                ["verdict", "denial", "count", "median", "p90", "p99", "max"],
-                ["secure", "-", "2", "2.0", "2.8", "3.0", "3.0"],
-                ["bogus", "nsec5", "1", "50.0", "50.0", "50.0", "50.0"],
+                ["verdict", "denial", "count", "median", "p90", "p99", "max", "mean", "sum", "TCP"],
+                ["secure", "-", "2", "2.0", "2.8", "3.0", "3.0", "2.0", "4.0", "-"],
+                ["bogus", "nsec5", "1", *["50.0"] * 6, "-"],
             ],
         )
         self.assertTrue((self.folder / "a.png").read_bytes().startswith(PNG))
@@ -99,6 +98,66 @@ class Logs(FilesTestCase):
         ).stdout
         rows = [(row["zone"], row["median_ns"]) for row in csv.DictReader(io.StringIO(text))]
         self.assertEqual(rows, [("a.", "2000"), ("\\061$\\x$\\027.", "50000")])
+
+    def test_files_sums_tcp_share_and_several_measures(self):
+        fetched = [(1, 10, "tcp"), (2, 20, "udp"), (230062.0, 30, "udp"), (3, 0, None)]
+        one = self.write("".join(line(ns, bytes=size, transport=by) for ns, size, by in fetched))
+        two = self.write(line(7, bytes=5, transport="tcp"), "two")
+        arguments = (one, two, "--by", "file", "--measure", "validate_ns,bytes")
+        self.assertEqual(
+            [
+                tuple(group[name] for name in ("measure", "file", "sum", "mean", "tcp_share"))
+                for group in self.groups(*arguments, "--plot", self.folder / "a.png")
+            ],
+            [
+                ("validate_ns", str(one), 230068, 57517, 0.333333),
+                ("validate_ns", str(two), 7, 7, 1),
+                ("bytes", str(one), 60, 15, 0.333333),
+                ("bytes", str(two), 5, 5, 1),
+            ],
+        )
+        rows = list(csv.DictReader(io.StringIO(report(*arguments, "--format=csv").stdout)))
+        self.assertEqual((rows[2]["measure"], rows[2]["sum"]), ("bytes", "60"))
+
+    def test_checks_count_under_their_own_schemes(self):
+        checks = [
+            {"role": "ds", "scheme": "rsasha256", "ns": 5, "key": "cold"},
+            *[{"role": "denial", "scheme": "ed25519", "ns": 7, "key": "hot"}] * 2,
+        ]
+        counts = {"sig_checks": 3, "vrf_checks": 0}
+        log = self.write(line(99, checks=checks, **counts) + line(99, **counts))
+        done = report(log, "--by", "check", "--format", "csv")
+        self.assertEqual(
+            done.stdout.splitlines()[1:],
+            ["denial,ed25519,hot,2,7,7,7,7,7,14,", "ds,rsasha256,cold,1,5,5,5,5,5,5,"],
+        )
+        self.assertIn("left out 3 check(s)", done.stderr)
+        self.assertEqual(report(log, "--by=check", "--measure=bytes", check=False).returncode, 2)
+
+    def test_failed_lookups_are_told_and_change_no_figure(self):
+        judged = line(10, algorithm=None, verdict="insecure")
+        log = self.write(judged + 2 * line(0, algorithm=None, verdict="failed"))
+        self.assertEqual(self.groups(log), self.groups(self.write(judged, "judged")))
+        self.assertIn("2 of 3 lookups failed", report(log).stderr)
+        counts = {group["verdict"]: group["count"] for group in self.groups(log, "--by=verdict")}
+        self.assertEqual(counts, {"failed": 2, "insecure": 1})
+
+    def test_a_log_of_the_first_release(self):
+        log = Path(__file__).with_name("timing-0.1.0.jsonl")
+        figures = {group["scheme"]: (group["count"], group["max"]) for group in self.groups(log)}
+        written = [json.loads(text) for text in log.read_text().splitlines()]
+        self.assertEqual(figures, {one["algorithm"]: (1, one["validate_ns"]) for one in written})
+
+    def test_an_empty_log_is_named(self):
+        self.assertIn("log: no records", report(self.write("")).stderr)
+
+    def test_the_plot_has_every_group_or_says_so(self):
+        image = self.folder / "a.svg"
+        for count, warning in [(12, ""), (41, "the plot has only the 40 largest of 41 groups")]:
+            log = self.write("".join(line(n + 1, zone=f"z{n}.") for n in range(count)))
+            done = report(log, "--by", "zone", "--plot", image)
+            self.assertEqual(done.stderr.removeprefix("pq5-report: ").strip(), warning)
+            self.assertEqual(image.read_text().count(". (1) -->"), min(count, 40))
 
     def test_file_as_an_editor_saves_it(self):
         clean = line(1) + line(2) + line(9)
@@ -110,7 +169,7 @@ class Logs(FilesTestCase):
         log = self.write(line(5) * 5000 + line(7)[:-9])
         done = report(log, "--format", "csv")
         self.assertIn(f"{log}:5001: the last line is cut off", done.stderr)
-        self.assertEqual(done.stdout.splitlines()[1], "ed25519,5000,5,5,5,5")
+        self.assertEqual(done.stdout.splitlines()[1], "ed25519,5000,5,5,5,5,5,25000,")
 
     def test_bad_lines_are_named_or_skipped(self):
         bad = {
@@ -118,6 +177,7 @@ class Logs(FilesTestCase):
             "[1]\n": "not a timing record",
             "{}\n": "the record lacks the field 'validate_ns'",
             line(-1): "validate_ns is not a whole number",
+            line(1.5): "validate_ns is not a whole number",
             line(1, version=2): "format version 2",
             "total.num.queries=1\n": "this is output of unbound-control stats",
         }
@@ -139,10 +199,10 @@ class Logs(FilesTestCase):
 
     def test_number_of_groups_is_bounded(self):
         warnings = []
-        collector = records.Collector(["zone"], "validate_ns", warnings.append, skip_bad=False)
+        collector = records.Collector(["zone"], ["validate_ns"], warnings.append)
         with mock.patch.object(records, "MAX_GROUPS", 10):
-            collector.add(source.Batch("log", 1, [line(n, zone=f"{n}.") for n in range(100)]))
-        groups = list(Summary(*collector.finish()).largest())
+            collector.read(str(self.write("".join(line(n, zone=f"{n}.") for n in range(100)))))
+        groups = list(collector.finish()[0].largest())
         self.assertEqual((len(groups), groups[0].group, groups[0].count), (11, ("(other)",), 90))
         self.assertEqual(len(warnings), 1)
 
