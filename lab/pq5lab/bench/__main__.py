@@ -12,10 +12,13 @@ from pq5lab.bench import experiments, runner
 from pq5lab.bench.figures.results import Report
 from pq5lab.bench.output import markdown, stored
 from pq5lab.bench.probes import machine
-from pq5lab.bench.session import ADDED_NUMBERS
+from pq5lab.bench.session import ADDED_NUMBERS, Choices
 from pq5lab.command_line import add_version, output_file, run_program
 from pq5lab.errors import LabError
 from pq5lab.programs import locations, namespace, process
+from pq5lab.signer.schemes import SCHEMES
+
+MAX_DELAY_MS = 1000
 
 
 def _positive(text: str) -> int:
@@ -47,10 +50,15 @@ def _parse(known: Mapping[str, experiments.Experiment]) -> argparse.Namespace:
     )
     add = parser.add_argument
     add("names", nargs="*", metavar="EXPERIMENT", help="default: all of them")
-    add("--quick", action="store_true", help="fewer and shorter rounds: under two minutes")
+    add("--quick", action="store_true", help="fewer and shorter rounds: about three minutes")
     add("--rounds", type=_positive, metavar="N", help="this many rounds of every measurement")
-    also = "also measure this one, such as oqs:MAYO-2, in resolver, crypto and delay"
+    also = "also measure this one, such as oqs:MAYO-2, in resolver, postquantum, crypto, delay"
     add("--algorithm", type=_scheme, action="append", default=[], metavar="SCHEME", help=also)
+    only = "measure only these, beside P-256, in postquantum, crypto and delay; repeatable"
+    add("--scheme", type=_scheme, action="append", default=[], help=only)
+    one_way = "the link's delay each way, in delay; repeatable"
+    add("--delay", type=_positive, action="append", default=[], metavar="MS", help=one_way)
+    add("--datagram", type=_positive, metavar="BYTES", help="the UDP size in delay: 512 to 1232")
     add("--json", type=output_file, metavar="FILE", help="default: pq5-bench.json")
     add("--html", type=output_file, metavar="FILE", help="default: pq5-bench.html")
     add("--plots", type=Path, metavar="FOLDER", help="also write each plot there, as SVG")
@@ -70,6 +78,12 @@ def _parse(known: Mapping[str, experiments.Experiment]) -> argparse.Namespace:
         options.names = [name for name in options.names if ":" not in name]
         if unknown := [name for name in options.names if name not in known]:
             parser.error(f"no experiment {unknown[0]!r}; there are {', '.join(known)}")
+    if options.datagram and not 512 <= options.datagram <= 1232:
+        parser.error("--datagram must be from 512 to 1232, the most that pq5-serve sends")
+    if max(options.delay, default=0) > MAX_DELAY_MS:
+        parser.error(f"--delay can be {MAX_DELAY_MS} at most")
+    options.scheme = [name if ":" in name else name.lower() for name in options.scheme]
+    options.algorithm += [name for name in options.scheme if name not in SCHEMES]
     options.algorithm = list({name.lower(): name for name in options.algorithm}.values())
     if len(options.algorithm) > len(ADDED_NUMBERS):
         parser.error(f"--algorithm can be given {len(ADDED_NUMBERS)} times at most")
@@ -86,7 +100,10 @@ def _measure(chosen: Mapping[str, experiments.Experiment], options: argparse.Nam
         os.environ["PQ5_STOCK"] = str(options.stock.absolute())
     report = Report(time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime()), options.quick, {})
     report.machine = machine.describe()
-    for section in runner.run_all(chosen, options.quick, options.rounds, options.algorithm):
+    choices = Choices(options.scheme, options.delay, options.datagram)
+    for section in runner.run_all(
+        chosen, options.quick, options.rounds, options.algorithm, choices
+    ):
         report.sections.append(section)
         # An interrupted run keeps the experiments that it finished.
         options.json.write_text(stored.render(report))

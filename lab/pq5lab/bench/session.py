@@ -1,6 +1,7 @@
 """What an experiment is given: a lab, the size of the run, the progress bar, and its peers."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,6 +15,15 @@ T = TypeVar("T")
 ADDED_NUMBERS = range(200, 250)
 
 
+@dataclass(frozen=True)
+class Choices:
+    """What the user wants in place of an experiment's own schemes, delays and datagram sizes."""
+
+    only: Sequence[str] = ()
+    delays_ms: Sequence[int] = ()
+    datagram_size: int | None = None
+
+
 class Session:
     """`progress` is told what is being done, and the share of the experiment that is behind it."""
 
@@ -24,7 +34,9 @@ class Session:
         rounds: int | None = None,
         progress: Callable[[str, float], None] = lambda doing, share: None,
         schemes: Sequence[str] = (),
+        choices: Choices | None = None,
     ) -> None:
+        self.choices = choices or Choices()
         self.added = dict(zip(schemes, ADDED_NUMBERS, strict=False))  # the user's, with numbers
         self.added_options = "".join(f"val-algorithm: {n} {s}\n" for s, n in self.added.items())
         self.lab = lab
@@ -34,6 +46,11 @@ class Session:
         self._progress = progress
         self._planned = 1
         self._done = 0.0
+
+    def schemes(self, usual: Sequence[str], baseline: str) -> list[str]:
+        """The baseline, the usual ones unless the user chose others, and the user's additions."""
+        names = [baseline, *(self.choices.only or usual), *self.added]
+        return list({name.lower(): name for name in names}.values())
 
     def size(self, quick: T, full: T) -> T:
         return quick if self.quick else full

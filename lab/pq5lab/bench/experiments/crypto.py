@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pq5lab.bench.figures.results import Bars, Cell, Item, Table
 from pq5lab.bench.figures.rounds import Spread, ratio, spread
 from pq5lab.bench.session import Session
+from pq5lab.bench.setups.sites import P256
 from pq5lab.programs import speed
 from pq5lab.signer.schemes import SCHEMES
 from pq5lab.signer.vrf import VRFS
@@ -21,11 +22,16 @@ _COSTS = {
     "prepared": "Verify, prepared key",
     "hot": "Verify, hot key",
 }
+# Each plot sets like against like.
+_PLOTS = {
+    "One verification in the libraries' code": ("library", "stock"),
+    "One verification in pq5": ("cold", "hot"),
+}
 
 
 def run(session: Session) -> Iterator[Item]:
     session.step("every scheme and VRF")
-    names = [*SCHEMES, *(f"vrf-{name}" for name in VRFS), *session.added]
+    names = session.schemes([*SCHEMES, *(f"vrf-{name}" for name in VRFS)], P256)
     measured = speed.measure(session.rounds(3, 9), session.size(4, 10), *names)
     results = {result["name"]: result for result in measured["results"]}
     yield (
@@ -45,8 +51,9 @@ def run(session: Session) -> Iterator[Item]:
         ],
     )
     yield _key_tables(results)
-    plotted = {_COSTS[c]: [_cost(one, c) for one in results.values()] for c in ("hot", "stock")}
-    yield Bars("One verification", "µs of CPU, logarithmic", list(results), plotted, log=True)
+    for title, operations in _PLOTS.items():
+        plotted = {_COSTS[c]: [_cost(one, c) for one in results.values()] for c in operations}
+        yield Bars(title, "µs of CPU, logarithmic", list(results), plotted, log=True)
 
 
 def _cost(result: speed.Result, operation: str) -> Spread | None:
@@ -55,10 +62,12 @@ def _cost(result: speed.Result, operation: str) -> Spread | None:
 
 
 def _against_p256(results: dict[str, speed.Result]) -> Iterator[str]:
-    p256, mldsa = _cost(results["ecdsap256sha256"], "stock"), _cost(results["mldsa44"], "hot")
-    if p256 and mldsa:
-        gain = ratio(p256.samples, mldsa.samples).median
-        yield f"Stock's P-256 verification costs {gain:.1f} times a hot ML-DSA-44 key's."
+    ways = {"library": "in the libraries' code", "hot": "in pq5, with hot keys"}
+    for operation, way in ways.items() if "mldsa44" in results else ():
+        p256, mldsa = (_cost(results[name], operation) for name in (P256, "mldsa44"))
+        if p256 and mldsa:
+            share = ratio(mldsa.samples, p256.samples).median
+            yield f"An ML-DSA-44 verification costs {share:.2f} times P-256's {way}."
 
 
 def _key_tables(results: dict[str, speed.Result]) -> Table:

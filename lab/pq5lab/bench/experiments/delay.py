@@ -54,9 +54,11 @@ def run(session: Session) -> Iterator[Item]:
     peers = {} if netem else {"vde_switch": "vde-switch", "wirefilter": "vde-wirefilter"}
     if not all(session.peer(program, package) for program, package in peers.items()):
         return
-    schemes = session.size([_FLOOR, _COMPARED], list(_SCHEMES))
-    schemes += [scheme for scheme in session.added if scheme not in schemes]
+    schemes = session.schemes(session.size([_COMPARED], list(_SCHEMES)), _FLOOR)
     shapes, modes = session.size(([_FAR], _MODES), (_SHAPES, _MODES + _AT_512))
+    shapes = [replace(_FAR, delay_ms=delay) for delay in session.choices.delays_ms] or shapes
+    if size := session.choices.datagram_size:
+        modes = [replace(mode, udp_size=size) for mode in _MODES]
     rounds = session.rounds(3, 3)
     session.plan(1 + sum(shape.delay_ms for shape in shapes) // 10)
     session.step("signing")
@@ -64,8 +66,9 @@ def run(session: Session) -> Iterator[Item]:
     yield (
         f"Uncached lookups with warm keys, median of {rounds}. The delay is one way, added by"
         f" {'netem' if netem else 'wirefilter'} between resolver and pq5-serve only. Datagrams hold"
-        " 1,232 bytes, or 512 where stated. An answer has one signature. An NXDOMAIN has three, as"
-        f" the thesis's answers do. TCP's congestion control is {congestion_control()}."
+        f" {modes[0].udp_size:,} bytes unless stated. An answer has one signature. An NXDOMAIN has"
+        f" three, as the thesis's answers do."
+        f" TCP's congestion control is {congestion_control()}."
     )
     for shape in shapes:
         session.step(str(shape), shape.delay_ms // 10)
@@ -79,8 +82,9 @@ def run(session: Session) -> Iterator[Item]:
         with ThreadPoolExecutor(len(sites)) as pool:
             measured = pool.map(lambda site: _measure(site, schemes, rounds), sites)
             results = dict(zip(modes, measured, strict=True))
-        if shape == _FAR:
-            yield from _against_the_floor(results)
+        if shape == shapes[0]:
+            if _COMPARED in schemes:
+                yield from _against_the_floor(results, modes[: len(_MODES)], shape)
             yield _table("Bytes on the link, both ways, with IP headers", results, schemes, "size")
         yield _table(f"Resolution time at {shape}, ms", results, schemes, "milliseconds")
 
@@ -126,26 +130,26 @@ def _table(title: str, results: Results, schemes: Sequence[str], field: str) -> 
     return Table(title, ["Reply", "Transport", *(_SCHEMES.get(s, s) for s in schemes)], rows)
 
 
-def _against_the_floor(results: Results) -> Iterator[Item]:
+def _against_the_floor(results: Results, modes: Sequence[Mode], shape: Shape) -> Iterator[Item]:
     def times(mode: Mode, rcode: str, scheme: str, extra: float = 0) -> list[float]:
         return [lookup.milliseconds + extra for lookup in results[mode][rcode, scheme]]
 
     rows: list[list[Cell]] = []
     for rcode, kind in _KINDS.items():
-        for mode in _MODES:
+        for mode in modes:
             alone, with_client = (
                 ratio(times(mode, rcode, _COMPARED, extra), times(mode, rcode, _FLOOR, extra))
-                for extra in (0, 2 * _FAR.delay_ms)
+                for extra in (0, 2 * shape.delay_ms)
             )
             rows.append([kind, mode.name, alone, with_client])
     yield Table(
-        f"Time of an ML-DSA-44 lookup over that of an ECDSA one, at {_FAR}",
+        f"Time of an ML-DSA-44 lookup over that of an ECDSA one, at {shape}",
         ["Reply", "Transport", "Measured", "As the thesis counts"],
         rows,
         "The thesis also delays the client. Its column adds that round trip to both times.",
     )
     series = {
-        kind: [_median(results[mode][rcode, _COMPARED], "milliseconds") for mode in _MODES]
+        kind: [_median(results[mode][rcode, _COMPARED], "milliseconds") for mode in modes]
         for rcode, kind in _KINDS.items()
     }
-    yield Bars(f"ML-DSA-44 at {_FAR}", "ms", [mode.name for mode in _MODES], series)
+    yield Bars(f"ML-DSA-44 at {shape}", "ms", [mode.name for mode in modes], series)

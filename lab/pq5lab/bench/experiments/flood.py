@@ -2,7 +2,7 @@
 
 import multiprocessing
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -97,8 +97,9 @@ class Range:
             ]
             for n in range(int(seconds * BYSTANDER_RATE))
         ]
-        clock = CpuClock(resolver.process.pid)
-        before = clock.microseconds()
+        watching = ThreadPoolExecutor(1)
+        load = watching.submit(CpuClock(resolver.process.pid).core_share, seconds)
+        watching.shutdown(wait=False)
         sending = self.pool.submit(
             flood.flood, resolver.endpoint, victim.site.origin, sources, rate, seconds
         )
@@ -107,8 +108,7 @@ class Range:
             flood.bystander, resolver.endpoint, light_names, LIGHT_RATE, flood.LIGHT_CLIENT
         )
         service = flood.bystander(resolver.endpoint, asked, BYSTANDER_RATE)
-        core_share = (clock.microseconds() - before) / 1e6 / seconds
-        trial = Trial(rate, sending.result(), core_share, service, light.result())
+        trial = Trial(rate, sending.result(), load.result(), service, light.result())
         resolver.stop()
         return trial
 

@@ -5,8 +5,8 @@ import statistics
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from pq5lab.bench.figures.results import Bars, Figure, Item, Lines, Table
-from pq5lab.bench.figures.rounds import Spread, spread
+from pq5lab.bench.figures.results import Bars, Cell, Figure, Item, Lines, Table
+from pq5lab.bench.figures.rounds import Spread, ratio, spread
 from pq5lab.bench.probes import timing_log
 from pq5lab.bench.probes.cpu import CpuClock, taking_turns
 from pq5lab.bench.session import Session
@@ -136,6 +136,8 @@ def _times(
         "Validation is validate_ns of the timing log. The resolver has the zone's chain in its"
         " cache, as the paper's came to have, so plain NSEC3 verifies no signature.",
     )
+    if denials.WHITE_LIES in times:
+        yield _against_white_lies(times, costs, size)
     shares = range(1, 100)
     curves = {
         title: list(zip(statistics.quantiles(t, n=100), shares, strict=True))
@@ -143,6 +145,26 @@ def _times(
     }
     yield Lines(
         "Validation time", "µs, logarithmic", "% of answers at or below", curves, log_x=True
+    )
+
+
+def _against_white_lies(
+    times: dict[str, list[float]], costs: dict[str, list[_Costs]], size: int
+) -> Table:
+    lies = denials.WHITE_LIES
+    rows: list[list[Cell]] = []
+    for title in (denials.NSEC5_P256, denials.NSEC5_ED25519):
+        paper, papers_lies = _PAPER[title].validation, _PAPER[lies].validation
+        validation = (_by_round(times[one], size).samples for one in (title, lies))
+        whole = ([cost.resolver for cost in costs[one]] for one in (title, lies))
+        in_paper = paper / papers_lies if paper and papers_lies else None
+        rows.append([title, ratio(*validation), in_paper, ratio(*whole)])
+    return Table(
+        "NSEC5 over white lies, both in pq5",
+        ["Denial", "Validation time", "Validation time in the paper", "Whole resolver's CPU"],
+        rows,
+        "Only the first ratio compares with the paper's. The last includes the work on packets and"
+        " caches, which is alike for both and so brings it nearer to 1.",
     )
 
 

@@ -136,7 +136,10 @@ def _nsec5(costs: Costs) -> Table:
         if own:
             rows.append([title, share, own])
     columns = ["NXDOMAIN in pq5", "÷ stock's white lies", "÷ pq5's white lies"]
-    note = "The NSEC5 paper's validator took 2.4 times as long for NSEC5 as for white lies."
+    note = (
+        "These are ratios of the whole resolver's CPU. The NSEC5 paper's 2.4 is a ratio of"
+        " validation times alone, and the experiment nsec5 has ours to set beside it."
+    )
     return Table("The cost of NSEC5 against white lies", columns, rows, note)
 
 

@@ -1,6 +1,7 @@
 """The report as one HTML file that needs no other, and no script."""
 
 import base64
+from collections.abc import Sequence
 from html import escape
 from importlib import resources
 
@@ -15,15 +16,14 @@ _PAGE = """\
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy"
  content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<title>pq5-bench, {started}</title>
+<title>{title}</title>
 <style>
 {style}</style>
 </head>
 <body>
 <header>
-<h1>pq5-bench</h1>
-<p>{summary}</p>
-<p class="note">{note}</p>{warnings}
+<h1>{title}</h1>
+<p>{summary}</p>{warnings}
 <nav><ol>{contents}</ol></nav>
 </header>
 <main>
@@ -38,12 +38,18 @@ def render(report: Report) -> str:
     machine = Table("", ["Part", "Version"], list(report.machine.items()))
     sections = [*report.sections, Section("machine", "Machine and versions", [machine])]
     mode = "A quick run, so expect wide spreads" if report.quick else "A full run"
+    summary = f"{report.started}, on {report.machine.get('CPU')}. {mode}. {cells.SPREAD_NOTE}"
+    return document("pq5-bench", summary, sections, cells.load_warning(report))
+
+
+def document(
+    title: str, summary: str, sections: Sequence[Section], warnings: Sequence[str] = ()
+) -> str:
     return _PAGE.format(
-        started=escape(report.started),
+        title=escape(title),
         style=resources.files(__package__).joinpath("page.css").read_text(),
-        summary=escape(f"{report.started}, on {report.machine.get('CPU')}. {mode}."),
-        warnings="".join(f'<p class="warning">{text}</p>' for text in cells.load_warning(report)),
-        note=cells.SPREAD_NOTE,
+        summary=escape(summary),
+        warnings="".join(f'<p class="warning">{escape(text)}</p>' for text in warnings),
         contents="".join(map(_entry, sections)),
         sections="\n".join(map(_section, sections)),
     )

@@ -21,6 +21,12 @@ class CpuClock:
     def microseconds(self) -> float:
         return sum(map(time.clock_gettime_ns, self._clocks)) / 1000
 
+    def core_share(self, seconds: float) -> float:
+        """Waits that long. It divides by the time that really passed, which may be more."""
+        started, before = time.monotonic(), self.microseconds()
+        time.sleep(seconds)
+        return (self.microseconds() - before) / 1e6 / (time.monotonic() - started)
+
 
 @contextlib.contextmanager
 def taking_turns() -> Iterator[None]:

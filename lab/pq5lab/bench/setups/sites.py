@@ -1,5 +1,6 @@
 """Zones on real name servers under one signed root, and the workloads that ask them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -76,14 +77,24 @@ class Sites:
         return self._delegate(origin, names, server, server.ds, chained=False)
 
     def nsec5(self, scheme: str, vrf: str) -> Site:
-        origin, names, body = self._next_zone(DENIAL_ZONE_NAMES)
+        return self._on_pq5_serve(Signing(scheme, vrf), DENIAL_ZONE_NAMES, cacheable=True)
+
+    def uncacheable(self, signing: Signing, count: int) -> Site:
+        """Its answers and denials have a TTL of 0, and its keys the usual one."""
+        return self._on_pq5_serve(signing, count, cacheable=False)
+
+    def _on_pq5_serve(self, signing: Signing, count: int, cacheable: bool) -> Site:
+        origin, names, body = self._next_zone(count)
         endpoint = self.lab.endpoint()
         text = zonetools.zone_text(origin, endpoint, body)
-        zone = Signing(scheme, vrf).sign(self.lab.folder("zone"), origin, text)
+        if not cacheable:
+            text = text.replace(" 86400 A ", " 0 A ")
+            text = re.sub(r"( SOA .* )\d+$", r"\g<1>0", text, flags=re.MULTILINE)
+        zone = signing.sign(self.lab.folder("zone"), origin, text)
         server = Pq5Serve(
             self.lab, ["--threads", "1", *zonetools.serve_arguments([zone])], endpoint
         )
-        return self._delegate(origin, names, server, zone.ds, chained=True)
+        return self._delegate(origin, names, server, zone.ds, chained=cacheable)
 
     def _next_zone(self, count: int) -> tuple[str, list[str], str]:
         self._count += 1

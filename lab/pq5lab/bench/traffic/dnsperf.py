@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from pq5lab.endpoint import Endpoint
 from pq5lab.errors import LabError
@@ -14,13 +15,31 @@ _TIMEOUT_SECONDS = 10
 _LOST_AT_MOST = 0.001
 
 
-def nxdomain_rate(server: Endpoint, names: Sequence[str], folder: Path) -> float:
-    """Asks once for each name, with DO. Raises unless every reply is NXDOMAIN."""
+class Rates(NamedTuple):
+    sent: int
+    answered: int
+
+
+def _run(server: Endpoint, names: Sequence[str], folder: Path, options: str) -> str:
     questions = folder / "questions"
     questions.write_text("".join(f"{name} A\n" for name in names))
-    target = ["-s", server.host, "-p", str(server.port), "-t", str(_TIMEOUT_SECONDS)]
-    load = ["-D", "-n", "1", "-q", str(OUTSTANDING)]
-    output = process.run([locations.system("dnsperf"), *target, *load, "-d", questions]).stdout
+    words = f"-s {server.host} -p {server.port} -D -n 1 {options}".split()
+    return process.run([locations.system("dnsperf"), *words, "-d", questions]).stdout
+
+
+def offer(server: Endpoint, names: Sequence[str], seconds: float, folder: Path) -> Rates:
+    """Spreads the names over that time, whatever comes back."""
+    load = f"-Q {round(len(names) / seconds)} -l {seconds} -q 65000 -t 0.3"
+    output = _run(server, names, folder, load)
+    if not (sent := re.search(r"Queries sent: +(\d+)", output)):
+        raise LabError(f"dnsperf gave no figures:\n{output[-1000:]}")
+    answered = sum(map(int, re.findall(r"(?:NOERROR|NXDOMAIN) (\d+) \(", output)))
+    return Rates(round(int(sent[1]) / seconds), round(answered / seconds))
+
+
+def nxdomain_rate(server: Endpoint, names: Sequence[str], folder: Path) -> float:
+    """Asks once for each name, with DO. Raises unless every reply is NXDOMAIN."""
+    output = _run(server, names, folder, f"-t {_TIMEOUT_SECONDS} -q {OUTSTANDING}")
     rate = re.search(r"Queries per second: +([\d.]+)", output)
     denied = re.search(r"Response codes: +NXDOMAIN (\d+) \(100.00%\)$", output, re.MULTILINE)
     if not rate or not denied or int(denied[1]) < (1 - _LOST_AT_MOST) * len(names):
