@@ -5,3 +5,5 @@ PYTHON_TOOLS += pq5-check
 PYTHON_TOOLS += pq5-report
 dist_man_MANS += lab/pq5-report.1
 dist_man_MANS += lab/pq5-check.1
+PYTHON_TOOLS += pq5-replay
+dist_man_MANS += lab/pq5-replay.1
