@@ -40,8 +40,7 @@ def run(session: Session) -> Iterator[Item]:
     yield (
         f"dnsperf offers each rate for {seconds:g} s to a server with one thread, and never"
         " repeats a missing name. It runs on the same machine, so the figures need two idle cores."
-        " Sent is the least that it managed for any server. Answers to the backlog count too, which"
-        " flatters a saturated server, most in a quick run. NSEC5 with RSA gives truncated answers."
+        " Sent is the least that it managed for any server. NSEC5 with RSA gives truncated answers."
     )
     yield from _show("NXDOMAIN answers a second", "Offered, q/s", sweep, log=True)
     yield from _show(

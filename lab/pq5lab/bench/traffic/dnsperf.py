@@ -29,12 +29,14 @@ def _run(server: Endpoint, names: Sequence[str], folder: Path, options: str) -> 
 
 def offer(server: Endpoint, names: Sequence[str], seconds: float, folder: Path) -> Rates:
     """Spreads the names over that time, whatever comes back."""
-    load = f"-Q {round(len(names) / seconds)} -l {seconds} -q 65000 -t 0.3"
+    load = f"-Q {round(len(names) / seconds)} -l {seconds} -S {seconds} -q 65000 -t 0.3"
     output = _run(server, names, folder, load)
     if not (sent := re.search(r"Queries sent: +(\d+)", output)):
         raise LabError(f"dnsperf gave no figures:\n{output[-1000:]}")
     answered = sum(map(int, re.findall(r"(?:NOERROR|NXDOMAIN) (\d+) \(", output)))
-    return Rates(round(int(sent[1]) / seconds), round(answered / seconds))
+    # A saturated server goes on answering its backlog, so only the first interval counts.
+    in_time = [float(rate) for rate in re.findall(r"^\d+\.\d+: ([\d.]+)", output, re.MULTILINE)]
+    return Rates(round(int(sent[1]) / seconds), round(min([answered / seconds, *in_time[:1]])))
 
 
 def nxdomain_rate(server: Endpoint, names: Sequence[str], folder: Path) -> float:
