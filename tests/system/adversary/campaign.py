@@ -128,7 +128,7 @@ def describe(seed, world, fault, steps, reply):
             )
             for title, pieces in zip(("an", "ns", "ar"), forgery.sections, strict=True):
                 lines += [f"    {title} {describe_piece(piece)}" for piece in pieces]
-    return "\n".join([*lines, f"gives {reply.summary()}", ""])
+    return "\n".join([*lines, f"gives {reply.summary()}", reply.records(), ""])
 
 
 def describe_piece(piece):

@@ -90,13 +90,16 @@ class Model:
         for rrset in vouched if reply.ad else []:
             if self.is_false(rrset):
                 return f"false {rrset.rdtype.name} marked secure"
+        gone = reply.ad and reply.rcode == "NXDOMAIN" and not message.answer
+        if gone and self.can_deny_from_above(self.world.zone_for(*question)):
+            return None
         return self._chain_fault(*question, reply)
 
     def _chain_fault(self, name, rdtype, reply):
         surely_secure = True
-        for position in range(MAX_LINKS):
+        for _ in range(MAX_LINKS):
             here = [r for r in reply.message.answer if r.name == name and r.rdtype != RRSIG]
-            zone = self.zone_of(here[0]) if here else self.world.zone_for(name, rdtype)
+            zone = self.zone_of(here[0]) if here and reply.ad else self.world.zone_for(name, rdtype)
             opted_out = zone.denial.opt_out and name not in zone.chain().names
             if self.can_sign_for(zone):
                 surely_secure = False
@@ -106,7 +109,7 @@ class Model:
                 surely_secure = False
             elif opted_out and not reply.ad:
                 surely_secure = False
-            elif fault := self._link_fault(zone, (name, rdtype), here, reply, position):
+            elif fault := self._link_fault(zone, (name, rdtype), here, reply):
                 return f"{fault} {'marked secure' if reply.ad else 'served'}"
             alias = next((rrset for rrset in here if rrset.rdtype == CNAME), None)
             if not alias:
@@ -116,14 +119,13 @@ class Model:
             name = alias[0].target
         return None
 
-    def _link_fault(self, zone, question, here, reply, position):
+    def _link_fault(self, zone, question, here, reply):
         name, rdtype = question
         if here:
             return next((f"false {r.rdtype.name}" for r in here if self.is_false(r)), None)
         exists = source_of(zone, name) is not None
         if reply.rcode == "NXDOMAIN":
-            excused = reply.ad and position == 0 and self.can_deny_from_above(zone)
-            return "false NXDOMAIN" if exists and not excused else None
+            return "false NXDOMAIN" if exists else None
         kinds = zone.types(source_of(zone, name)) if rdtype == ANY else [rdtype]
         has_data = any(true_rrset(zone, name, kind) for kind in (*kinds, CNAME))
         return "false NODATA" if has_data or not exists else None

@@ -78,6 +78,30 @@ class ClassicalIsland(PolicyTestCase):
         else:
             self.assertBogus(reply, "denied from above")
 
+    def test_a_cached_denial_of_an_ancestor_is_judged_again(self):
+        unbound = self.anchored("qname-minimisation: yes\nval-max-restart: 1")
+        self.deny_everything(self.parent.name("mid"))
+        self.assertSecure(unbound.ask(self.parent.name("mid")), "NXDOMAIN")
+        reply = unbound.ask(self.www)
+        if self.parent_may_deny_it:
+            self.assertSecure(reply, "NXDOMAIN")
+        else:
+            self.assertBogus(reply)
+
+    def test_a_cached_denial_does_not_follow_an_alias_into_it(self):
+        entry = self.parent.name("entry")
+        self.parent.add("entry CNAME gone")
+        unbound = self.anchored("val-max-restart: 1\naggressive-nsec: no")
+        self.assertSecure(unbound.ask(entry), "NXDOMAIN")
+        # A failure at the old target makes the resolver fetch the alias again.
+        no_proof = self.parent.get("@", "SOA") + self.parent.chain().evidence("www")
+        self.respond(self.parent.name("gone"), "TXT", [], no_proof)
+        self.respond(entry, "TXT", signed_by(self.parent, f"entry CNAME {self.www}"))
+        self.assertSecure(unbound.ask(entry, "TXT"))
+        reply = unbound.ask(entry)
+        self.assertSecure(reply)
+        self.assertEqual(reply.answers(), ["192.0.2.1"])
+
     def test_the_parent_denies_nothing_inside(self):
         soa = self.parent.get("@", "SOA")
         for text in (

@@ -104,3 +104,9 @@ class Honest(PolicyTestCase):
         reply = self.resolver("harden-algo-downgrade: yes").ask(zone.name("x.w0"))
         self.assertSecure(reply)
         self.assertGreaterEqual(len(reply.authority("NSEC3")), 5)  # ten signatures
+
+    def test_a_name_below_a_dangling_alias(self):
+        zone = self.zone([CLASSICAL], text="a CNAME gone\n_x.a TXT here")
+        unbound = self.resolver()
+        self.assertSecure(unbound.ask(zone.name("a")), "NXDOMAIN")
+        self.assertSecure(unbound.ask(zone.name("_x.a"), "TXT"))
