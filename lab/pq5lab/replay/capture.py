@@ -36,6 +36,7 @@ class Capture:
     # By owner and type, the lines of a zone file less the owner.
     rrsets: dict[tuple[bytes, int], str] = field(default_factory=dict)
     without_data: set[bytes] = field(default_factory=set)
+    wildcards: dict[bytes, bytes] = field(default_factory=dict)  # by the name that one stood for
     changed: set[bytes] = field(default_factory=set)
     learnt: set[int] = field(default_factory=set)  # hashes, so that a repeat is not parsed
     skipped: collections.Counter[str] = field(default_factory=collections.Counter)
@@ -101,7 +102,7 @@ def _is_about_tsig(error: dns.message.MessageError) -> bool:
 
 
 def _learn(capture: Capture, question: bytes, message: dns.message.Message) -> None:
-    wildcards = {}
+    wildcards = capture.wildcards
     for rrset in (*message.answer, *message.authority):
         owner = rrset.name.to_digestable()
         if rrset.rdtype in _AT_A_CUT:

@@ -83,7 +83,7 @@ def payloads(path: Path, skipped: collections.Counter[str]) -> Iterator[bytes]:
         else:
             skipped[_NOT_DNS] += 1
     gaps += sum(stream.incomplete for stream in streams.values())
-    skipped["unfinished end(s) of TCP streams"] += gaps
+    skipped["TCP stream(s) from a missing segment on"] += gaps
 
 
 def _is_fragment(ip: Any) -> bool:

@@ -18,6 +18,11 @@ def rebuild(capture: Capture, note: Note) -> Zones:
             note(f"skipped {count:,} {what}")
     if capture.changed:
         note(f"{some(capture.changed, 'name(s)')} changed their data; the first version is served")
+    # A name of its own would hide the wildcard, also where only some replies had signatures.
+    for owner, rdtype in [key for key in capture.rrsets if key[0] in capture.wildcards]:
+        data = capture.rrsets.pop((owner, rdtype))
+        capture.rrsets.setdefault((capture.wildcards[owner], rdtype), data)
+    capture.without_data -= capture.wildcards.keys()
     _drop_conflicts(capture, note)
     owners = {owner for owner, _ in capture.rrsets}
     bare = capture.without_data - owners - capture.cuts

@@ -208,10 +208,12 @@ class FromCapture(ReplayTestCase):
             "x.deep.a.org. 9 IN RRSIG A 13 3 9 20300101000000 20200101000000 1 deep.a.org. AAAA"
         )
         messages = exchange("x.deep.a.org A", "x.deep.a.org. 9 IN A 192.0.2.1", signature)
-        seen = capture.read(self.save(datagrams(messages[1:])))
-        self.assertEqual(len(seen.questions), 1)
+        unsigned = exchange("x.deep.a.org A", "x.deep.a.org. 9 IN A 192.0.2.1")
+        no_data = exchange("x.deep.a.org MX")
+        seen = capture.read(self.save(datagrams([unsigned[1], messages[1], no_data[1]])))
+        self.assertEqual(len(seen.questions), 3)
         zone = rebuild.rebuild(seen, lambda note: None)[names.parse("deep.a.org")]
-        self.assertEqual(zone.records[0], "*.deep.a.org. 9 IN TYPE1 \\# 4 c0000201")
+        self.assertEqual(zone.records[:-2], ["*.deep.a.org. 9 IN TYPE1 \\# 4 c0000201"])
 
     def test_tcp_out_of_order_repeated_and_cut_off(self):
         messages = exchange("a.org A", "a.org. 9 IN A 192.0.2.1")
