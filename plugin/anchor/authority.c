@@ -15,9 +15,6 @@
 #include "validator/val_utils.h"
 #include "validator/validator.h"
 
-/* An RRset flag that Unbound does not use. Flags are part of the cache key. */
-#define SIGNED_ABOVE_ANCHOR 0x2000U
-
 /* The trust anchors strictly below a zone, and at or above a name. domain-insecure is none. */
 typedef struct {
     uint8_t *highest; /* points into the name; NULL if there are none */
@@ -88,7 +85,7 @@ bool pq5_zone_may_sign(struct module_env *env, uint8_t *zone, struct ub_packed_r
     /* The zone's chain may run through names that an internal zone hides. Such a link is evidence
      * for the zone's other names, and is cached apart from the internal zone's own. */
     if (pq5_rrset_type(rrset) == LDNS_RR_TYPE_NSEC && section == LDNS_SECTION_AUTHORITY) {
-        rrset->rk.flags |= SIGNED_ABOVE_ANCHOR;
+        rrset->rk.flags |= PQ5_SIGNED_ABOVE_ANCHOR;
         rrset->entry.hash = rrset_key_hash(&rrset->rk);
         return true;
     }

@@ -17,6 +17,9 @@ struct val_qstate;
 
 /* Authority */
 
+/* An RRset flag that Unbound does not use. Flags are part of the cache key. */
+#define PQ5_SIGNED_ABOVE_ANCHOR 0x2000U
+
 /* Whether the zone may vouch for the RRset in that section. If not, the RRset loses its mark. */
 bool pq5_zone_may_sign(struct module_env *env, uint8_t *zone, struct ub_packed_rrset_key *rrset,
                        int section, char **reason);

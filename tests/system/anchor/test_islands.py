@@ -189,6 +189,9 @@ class ClassicalIsland(PolicyTestCase):
             self.assertSecure(unbound.ask(inner.name("vpn"), "TXT"))
         (link,) = unbound.ask(inner.name("vpn"), "NSEC").answers("NSEC")
         self.assertTrue(link.startswith(f"{inner.origin} "), link)
+        dump = unbound.control("dump_cache").splitlines()
+        owned = [line.split() for line in dump if line.startswith(f"{inner.name('vpn')}\t")]
+        self.assertEqual([words[4] for words in owned if words[3] == "NSEC"], [str(inner.origin)])
 
 
 class PostQuantumIsland(ClassicalIsland):
