@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent
-TIME_LIMIT = 1200
+TIME_LIMIT = 1200 + float(os.environ.get("PQ5_HISTORY_SECONDS", 0))
 SANITIZER_OPTIONS = {
     "ASAN_OPTIONS": "detect_stack_use_after_return=1",
     "UBSAN_OPTIONS": "print_stacktrace=1",
@@ -119,7 +119,7 @@ def execute(job: Job, log: Path) -> list[str]:
         status = process.wait(TIME_LIMIT)
         problems = [f"exit status {status}"] if status else []
     except subprocess.TimeoutExpired:
-        problems = [f"no end after {TIME_LIMIT} s"]
+        problems = [f"no end after {TIME_LIMIT:.0f} s"]
     job.stop()
     reports = sorted(log.parent.glob(log.name + ".report.*"))
     return problems + [report.read_text(errors="replace") for report in reports[:3]]

@@ -39,13 +39,14 @@ static void compare_rsa_powers(const pq5_scheme *scheme, pq5_bytes key, pq5_byte
 {
     const pq5_key_ops *ops[] = {&scheme->backend->key, &scheme->own_backend->key};
     uint8_t powers[2][PQ5_RSA_MAX_SIZE] = {0};
+    pq5_verify_result results[2];
     for (size_t i = 0; i < 2; i++) {
         void *prepared;
         require(ops[i]->prepare(scheme->parameter, key, &prepared) == PQ5_VERIFY_VALID);
-        pq5_rsa_recover(prepared, signature, powers[i]);
+        results[i] = pq5_rsa_recover(prepared, signature, powers[i]);
         ops[i]->free(prepared);
     }
-    require(memcmp(powers[0], powers[1], sizeof powers[0]) == 0);
+    require(results[0] == results[1] && memcmp(powers[0], powers[1], sizeof powers[0]) == 0);
 }
 
 static void *prepare_hot(const pq5_key_ops *ops, const char *parameter, pq5_bytes key)
