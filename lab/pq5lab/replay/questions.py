@@ -6,8 +6,8 @@ import dns.exception
 import dns.rdatatype
 
 from pq5lab.errors import LabError
+from pq5lab.logs import source
 from pq5lab.replay import names
-from pq5lab.report import source
 
 
 def read(path: str) -> list[bytes]:

@@ -12,6 +12,8 @@ import numpy as np
 from tqdm import tqdm
 
 from pq5lab.lab import Lab, free_port
+from pq5lab.logs.records import CHECK_MEASURE, Collector
+from pq5lab.logs.summary import Distribution
 from pq5lab.programs.authorities import Pq5Serve
 from pq5lab.programs.process import Process
 from pq5lab.programs.resolvers.unbound import PATIENT_OPTIONS, PQ5_OPTIONS, Unbound
@@ -19,8 +21,6 @@ from pq5lab.replay import client, names
 from pq5lab.replay.schemes import Scheme
 from pq5lab.replay.signing import SignedTree
 from pq5lab.replay.zones import Role, Zones
-from pq5lab.report.records import CHECK_MEASURE, Collector
-from pq5lab.report.summary import Distribution
 from pq5lab.server.hierarchy import World
 
 TRANSPORTS = {"auto": "", "udp": "tcp-first: no", "tcp": "tcp-upstream: yes", "arrf": "arrf: yes"}

@@ -11,8 +11,8 @@ from tqdm import tqdm
 
 from pq5lab.command_line import add_version, output_file, run_program
 from pq5lab.errors import LabError
+from pq5lab.logs.records import CHECK_MEASURE, GROUPINGS, MEASURES, Collector, counts_checks
 from pq5lab.report import capacity, capacity_output, forecast, samples, summary_output
-from pq5lab.report.records import CHECK_MEASURE, GROUPINGS, MEASURES, Collector, counts_checks
 from pq5lab.report.summary_output import Findings
 
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")

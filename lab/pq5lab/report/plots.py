@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentFormatter
 
+from pq5lab.logs.summary import Distribution
 from pq5lab.report import summary_output, tables
 from pq5lab.report.capacity import Model
 from pq5lab.report.forecast import Scenario
-from pq5lab.report.summary import Distribution
 
 _COLOURS = 10
 _DASHES = ("-", "--", ":", "-.")

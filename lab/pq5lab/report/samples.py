@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pq5lab.errors import LabError
-from pq5lab.report import source
+from pq5lab.logs import source
 
 QUANTITIES = ("queries", "responses", "signed", "signatures", "verified")
 

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from pq5lab.logs.summary import STATISTICS, Distribution, Summary
 from pq5lab.report import tables
-from pq5lab.report.summary import STATISTICS, Distribution, Summary
 from pq5lab.table import table
 
 

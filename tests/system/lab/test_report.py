@@ -15,8 +15,8 @@ from unittest import mock
 
 import numpy as np
 
+from pq5lab.logs import records
 from pq5lab.programs import locations, process
-from pq5lab.report import records
 from pq5lab.signer import Key, Nsec3, Zone
 from pq5lab.signer.schemes import SCHEMES
 from support import LabTestCase

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from pq5lab.errors import LabError
-from pq5lab.report import source
-from pq5lab.report.summary import VALUE_BITS, Group, Summary
+from pq5lab.logs import source
+from pq5lab.logs.summary import VALUE_BITS, Group, Summary
 
 FORMAT_VERSION = 1
 

@@ -1,0 +1,1 @@
+"""Reading timing logs and other long files, and summing them up."""
