@@ -18,7 +18,11 @@ enum {
     FAR_HEAVIER = 16,             /* ranks */
     MOST_BYTES_WAITING = 4 << 20, /* some 4,000 queries */
     QUICK_BACKLOG_NS = 100000000,
+    COSTLY_NS = 200000,
+    SERVED_PER_COLD_LOSS = 16,
 };
+
+#define FLOOD_SHARE 0.25
 
 /* A list that is full of queries for slow servers, with hardly a backlog, does not count. Queries
  * whose clients have gone are in the backlog alone. */
@@ -48,6 +52,23 @@ static pq5_budget_kind payer_to_blame(pq5_cause cause, pq5_shares shares)
                                                                                : PQ5_BUDGET_ZONE;
 }
 
+/* A waiting query has been fetched, which for most schemes is the larger part of its cost. Where
+ * all merely ask too much, throwing that away for a slightly lighter one would halve the answers.
+ */
+static bool may_replace_heaviest(const pq5_turns *turns, pq5_shares shares)
+{
+    const pq5_place *place = pq5_backlog_heaviest(&turns->backlog);
+    const struct mesh_state *heaviest = place->query;
+    pq5_shares heavy = pq5_demand_shares(turns->demand, heaviest->pq5_account->cause);
+    /* Lookups in cold zones all count for their parent, which then passes for a flooded zone. */
+    if (heaviest->pq5_account->awaits_keys && turns->served < SERVED_PER_COLD_LOSS)
+        return false;
+    bool lighter_client = 2 * shares.client < heavy.client;
+    return pq5_shares_rank(shares) < place->rank &&
+           (place->expected_ns >= COSTLY_NS || (heavy.client >= FLOOD_SHARE && lighter_client) ||
+            (heavy.zone >= FLOOD_SHARE && (lighter_client || 2 * shares.zone < heavy.zone)));
+}
+
 /* A query is demand even if it is refused, or refusals would level a flood with the light clients.
  */
 pq5_budget_kind pq5_overload_judge(pq5_turns *turns, pq5_account *account, uint64_t now_ns)
@@ -56,9 +77,8 @@ pq5_budget_kind pq5_overload_judge(pq5_turns *turns, pq5_account *account, uint6
     pq5_shares shares = pq5_turns_prepay(turns, account, cause, now_ns);
     turns->overloaded_at_ns = now_ns;
     bool exempt = !cause.client && !cause.zone;
-    return exempt || pq5_shares_rank(shares) < pq5_backlog_heaviest(&turns->backlog)->rank
-               ? PQ5_BUDGET_KINDS
-               : payer_to_blame(cause, shares);
+    return exempt || may_replace_heaviest(turns, shares) ? PQ5_BUDGET_KINDS
+                                                         : payer_to_blame(cause, shares);
 }
 
 /* Not at once: the reply would overwrite the buffer of the query that is being admitted. */
@@ -66,8 +86,11 @@ void pq5_overload_make_room(pq5_turns *turns)
 {
     const struct mesh_state *heaviest = pq5_backlog_heaviest(&turns->backlog)->query;
     turns->made_room = !pq5_budgets_dry_run(turns->mesh->env);
-    if (turns->made_room)
-        pq5_turns_move(turns, heaviest->pq5_account, PQ5_RANK_REFUSED);
+    if (!turns->made_room)
+        return;
+    if (heaviest->pq5_account->awaits_keys && turns->served >= SERVED_PER_COLD_LOSS)
+        turns->served -= SERVED_PER_COLD_LOSS;
+    pq5_turns_move(turns, heaviest->pq5_account, PQ5_RANK_REFUSED);
 }
 
 /* The query that leaves may be a prefetch, which has no place on the list to give. */

@@ -14,6 +14,7 @@
 enum {
     SLICE_NS = 1000000,
     LONGEST_SLICE_NS = 25000000,
+    MOST_SERVED = 2048,
     OLDEST_EVERY = 4, /* slices, so that the heavy are slowed and never starved */
 };
 
@@ -174,6 +175,7 @@ static bool must_wait(pq5_turns *turns, struct module_qstate *qstate, const stru
         pass_without_waiting(turns, qstate, account, signer);
         return false;
     }
+    account->awaits_keys = vq->state == VAL_FINDKEY_STATE;
     return pq5_budgets_auto(qstate->env) && pq5_may_give_up(qstate->mesh_info) &&
            join_backlog(turns, qstate, account, signer);
 }
@@ -193,6 +195,8 @@ static void resume(pq5_turns *turns, pq5_place *place)
     pq5_backlog_remove(&turns->backlog, place);
     if (place->rank == PQ5_RANK_REFUSED)
         pq5_overload_give_up(turns, state);
+    else if (turns->served < MOST_SERVED)
+        turns->served++;
     turns->serving = state->pq5_account;
     mesh_run(turns->mesh, state, module_event_pass, NULL);
     turns->serving = NULL;

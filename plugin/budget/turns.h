@@ -14,7 +14,8 @@ typedef struct pq5_turns {
     uint64_t spent_ns;          /* on validation, since the last slice */
     const pq5_account *serving; /* may check one answer */
     unsigned slices;
-    int udp_socket; /* of the latest cache miss, or -1 */
+    unsigned served; /* turns not yet set against a query that was given up before its keys */
+    int udp_socket;  /* of the latest cache miss, or -1 */
     uint64_t overloaded_at_ns;
     bool made_room; /* for the query that is being admitted */
 } pq5_turns;

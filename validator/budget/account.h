@@ -42,6 +42,7 @@ typedef struct pq5_account {
     uint64_t prepaid_ns;
     bool is_demand;       /* its present work is added to the demand */
     bool checking_answer; /* in the present stretch, rather than keys */
+    bool awaits_keys;     /* its place in the backlog is for a step down the chain of trust */
 } pq5_account;
 
 pq5_bytes pq5_account_key(const pq5_account *account, pq5_budget_kind kind);
