@@ -175,7 +175,7 @@ static bool must_wait(pq5_turns *turns, struct module_qstate *qstate, const stru
         pass_without_waiting(turns, qstate, account, signer);
         return false;
     }
-    account->awaits_keys = vq->state == VAL_FINDKEY_STATE;
+    account->awaits_keys = vq->signer_name && vq->signer_len > signer.size;
     return pq5_budgets_auto(qstate->env) && pq5_may_give_up(qstate->mesh_info) &&
            join_backlog(turns, qstate, account, signer);
 }
