@@ -63,7 +63,7 @@ static bool may_replace_heaviest(const pq5_turns *turns, pq5_shares shares)
     /* Lookups in cold zones all count for their parent, which then passes for a flooded zone. */
     if (heaviest->pq5_account->awaits_keys && turns->served < SERVED_PER_COLD_LOSS)
         return false;
-    bool lighter_client = 2 * shares.client < heavy.client;
+    bool lighter_client = shares.client < 0.75 * heavy.client;
     return pq5_shares_rank(shares) < place->rank &&
            (place->expected_ns >= COSTLY_NS || (heavy.client >= FLOOD_SHARE && lighter_client) ||
             (heavy.zone >= FLOOD_SHARE && (lighter_client || 2 * shares.zone < heavy.zone)));
