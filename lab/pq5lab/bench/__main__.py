@@ -9,12 +9,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from pq5lab.bench import experiments, runner
-from pq5lab.bench.figures.results import Report
-from pq5lab.bench.output import markdown, stored
 from pq5lab.bench.probes import machine
 from pq5lab.bench.session import ADDED_NUMBERS, Choices
 from pq5lab.command_line import add_version, output_file, run_program
 from pq5lab.errors import LabError
+from pq5lab.figures.output import markdown, stored
+from pq5lab.figures.results import Report
 from pq5lab.programs import locations, namespace, process
 from pq5lab.signer.schemes import SCHEMES
 
@@ -121,7 +121,7 @@ def _load(path: Path, names: Sequence[str]) -> Report:
 
 def _show(report: Report, options: argparse.Namespace) -> None:
     # Matplotlib starts threads, and a process with threads cannot enter a user namespace.
-    from pq5lab.bench.output import page, plots
+    from pq5lab.figures.output import page, plots
 
     if options.json and options.source:
         options.json.write_text(stored.render(report))

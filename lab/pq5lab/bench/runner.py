@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from tqdm import tqdm
 
 from pq5lab.bench.experiments import Experiment
-from pq5lab.bench.figures.results import Section
 from pq5lab.bench.session import Choices, Session
 from pq5lab.errors import LabError
+from pq5lab.figures.results import Section
 from pq5lab.lab import Lab
 
 _BAR = "{percentage:3.0f}% |{bar:24}| {elapsed}<{remaining} {desc}"

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Mapping, Sequence
 
-from pq5lab.bench.figures.results import Bars, Cell, Item, Lines, Section, Table
-from pq5lab.bench.output import cells
+from pq5lab.figures.output import cells
+from pq5lab.figures.results import Bars, Cell, Item, Lines, Section, Table
 from pq5lab.replay.run import SHARES, VERDICTS, Run, Settings
 from pq5lab.table import table
 
@@ -99,7 +99,7 @@ def _figures(run: Run) -> dict[str, object]:
 
 def as_page(runs: Sequence[Run], settings: Mapping[str, object], notes: Sequence[str]) -> str:
     # Matplotlib starts threads, and a process with threads cannot enter a user namespace.
-    from pq5lab.bench.output import page
+    from pq5lab.figures.output import page
 
     # A column for each run, since a row of all the figures is wider than the page.
     titles = [f"{group} {title}".strip() for group, title in _COLUMNS]

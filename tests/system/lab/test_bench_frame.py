@@ -14,13 +14,13 @@ from unittest import mock
 
 import support  # noqa: F401
 from pq5lab.bench import __main__ as command
-from pq5lab.bench.figures.results import Bars, Lines, Report, Section, Table
-from pq5lab.bench.figures.rounds import ratio, spread
-from pq5lab.bench.output import cells, markdown, page, stored
 from pq5lab.bench.probes.cpu import CpuClock, taking_turns
 from pq5lab.bench.session import Session
 from pq5lab.command_line import run_program
 from pq5lab.errors import LabError
+from pq5lab.figures.output import cells, markdown, page, stored
+from pq5lab.figures.results import Bars, Lines, Report, Section, Table
+from pq5lab.figures.rounds import ratio, spread
 from pq5lab.lab import Lab
 
 HOSTILE = "<script>$x^$|&"

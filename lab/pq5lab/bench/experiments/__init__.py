@@ -5,8 +5,8 @@ import pkgutil
 from collections.abc import Iterator
 from typing import Protocol, cast
 
-from pq5lab.bench.figures.results import Item
 from pq5lab.bench.session import Session
+from pq5lab.figures.results import Item
 
 
 class Experiment(Protocol):

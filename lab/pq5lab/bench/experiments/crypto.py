@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from pq5lab.bench.figures.results import Bars, Cell, Item, Table
-from pq5lab.bench.figures.rounds import Spread, ratio, spread
 from pq5lab.bench.session import Session
 from pq5lab.bench.setups.sites import P256
+from pq5lab.figures.results import Bars, Cell, Item, Table
+from pq5lab.figures.rounds import Spread, ratio, spread
 from pq5lab.programs import speed
 from pq5lab.signer.schemes import SCHEMES
 from pq5lab.signer.vrf import VRFS

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from pq5lab.bench.figures.results import Bars, Cell, Item, Table
-from pq5lab.bench.figures.rounds import ratio
 from pq5lab.bench.session import Session
 from pq5lab.bench.setups.link import Link, Shape, congestion_control, has_netem
 from pq5lab.bench.setups.lookups import FarSite, Lookup, Mode
+from pq5lab.figures.results import Bars, Cell, Item, Table
+from pq5lab.figures.rounds import ratio
 from pq5lab.programs import zonetools
 
 TITLE = "Large answers across a slow link"

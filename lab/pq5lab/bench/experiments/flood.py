@@ -8,7 +8,6 @@ from pathlib import Path
 
 import dns.rcode
 
-from pq5lab.bench.figures.results import Bars, Figure, Item, Table
 from pq5lab.bench.probes.cpu import CpuClock
 from pq5lab.bench.session import Session
 from pq5lab.bench.setups.contenders import STOCK
@@ -17,6 +16,7 @@ from pq5lab.bench.setups.sites import NSD_OPTIONS, P256, Site, Sites
 from pq5lab.bench.traffic import flood, workloads
 from pq5lab.bench.traffic.flood import Service, question
 from pq5lab.bench.traffic.load import Expected, ask_all
+from pq5lab.figures.results import Bars, Figure, Item, Table
 from pq5lab.programs import locations, process, zonetools
 from pq5lab.programs.authorities import Nsd
 from pq5lab.programs.client import is_answering

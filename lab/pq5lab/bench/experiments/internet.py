@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pq5lab.bench.figures.results import Cell, Figure, Item, Lines, Table
 from pq5lab.bench.internet import clients, zones
 from pq5lab.bench.internet.clients import Outcome
 from pq5lab.bench.internet.servers import Servers
 from pq5lab.bench.internet.zones import Model, Question, Tcp
 from pq5lab.bench.probes.cpu import CpuClock
 from pq5lab.bench.session import Session
+from pq5lab.figures.results import Cell, Figure, Item, Lines, Table
 from pq5lab.programs import locations
 from pq5lab.programs.resolvers.unbound import Unbound
 

@@ -5,8 +5,6 @@ import statistics
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from pq5lab.bench.figures.results import Bars, Cell, Figure, Item, Lines, Table
-from pq5lab.bench.figures.rounds import Spread, ratio, spread
 from pq5lab.bench.probes import timing_log
 from pq5lab.bench.probes.cpu import CpuClock, taking_turns
 from pq5lab.bench.session import Session
@@ -14,6 +12,8 @@ from pq5lab.bench.setups import contenders, denials
 from pq5lab.bench.setups.contenders import Contender
 from pq5lab.bench.setups.sites import DENIAL_ZONE_NAMES, Site, Sites
 from pq5lab.bench.traffic.workloads import Workload
+from pq5lab.figures.results import Bars, Cell, Figure, Item, Lines, Table
+from pq5lab.figures.rounds import Spread, ratio, spread
 
 TITLE = "The NSEC5 paper's evaluation"
 ORDER = 40

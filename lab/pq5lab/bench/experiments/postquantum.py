@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 import dns.rcode
 
-from pq5lab.bench.figures.results import Bars, Cell, Item, Table
-from pq5lab.bench.figures.rounds import ratio, spread
 from pq5lab.bench.session import Session
 from pq5lab.bench.setups import contenders
 from pq5lab.bench.setups.contenders import PQ5
 from pq5lab.bench.setups.sites import P256, Site, Sites
 from pq5lab.bench.traffic.load import Expected, questions, without_signatures
 from pq5lab.bench.traffic.workloads import Batch, Workload
+from pq5lab.figures.results import Bars, Cell, Item, Table
+from pq5lab.figures.rounds import ratio, spread
 from pq5lab.programs.zonetools import Signing
 
 TITLE = "Whole answers under post-quantum schemes"

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pq5lab.bench.figures.results import Bars, Cell, Item, Table
-from pq5lab.bench.figures.rounds import Spread, ratio, spread
 from pq5lab.bench.session import Session
 from pq5lab.bench.setups import contenders
 from pq5lab.bench.setups.contenders import PQ5, STOCK, Costs
 from pq5lab.bench.setups.sites import P256, Sites
 from pq5lab.bench.traffic.load import WINDOW, without_signatures
 from pq5lab.bench.traffic.workloads import Workload
+from pq5lab.figures.results import Bars, Cell, Item, Table
+from pq5lab.figures.rounds import Spread, ratio, spread
 from pq5lab.programs.zonetools import Signing
 
 TITLE = "Resolver CPU per answer"

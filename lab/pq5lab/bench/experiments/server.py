@@ -5,13 +5,13 @@ import itertools
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from pq5lab.bench.figures.results import Bars, Cell, Item, Table
-from pq5lab.bench.figures.rounds import ratio, spread
 from pq5lab.bench.probes.cpu import CpuClock
 from pq5lab.bench.session import Session
 from pq5lab.bench.setups import denials
 from pq5lab.bench.setups.sites import Site, Sites
 from pq5lab.bench.traffic import dnsperf
+from pq5lab.figures.results import Bars, Cell, Item, Table
+from pq5lab.figures.rounds import ratio, spread
 from pq5lab.programs import speed
 
 TITLE = "Name servers under a flood of missing names"

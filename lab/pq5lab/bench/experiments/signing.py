@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from pq5lab.bench.figures.results import Cell, Item, Table
-from pq5lab.bench.figures.rounds import ratio, spread
 from pq5lab.bench.session import Session
 from pq5lab.errors import LabError
+from pq5lab.figures.results import Cell, Item, Table
+from pq5lab.figures.rounds import ratio, spread
 from pq5lab.programs import locations, process, zonetools
 
 TITLE = "Signing and loading large zones"

@@ -9,14 +9,14 @@ from pathlib import Path
 import dns.dnssec
 import dns.rdata
 
-from pq5lab.bench.figures.results import Bars, Cell, Item, Table
-from pq5lab.bench.figures.rounds import spread
 from pq5lab.bench.probes.cpu import CpuClock
 from pq5lab.bench.session import Session
 from pq5lab.bench.setups import contenders
 from pq5lab.bench.traffic.load import WINDOW, Expected, ask_all, questions
 from pq5lab.endpoint import Endpoint
 from pq5lab.errors import LabError
+from pq5lab.figures.results import Bars, Cell, Item, Table
+from pq5lab.figures.rounds import spread
 from pq5lab.programs import sk, zonetools
 from pq5lab.programs.authorities import Pq5Serve
 from pq5lab.programs.client import Client

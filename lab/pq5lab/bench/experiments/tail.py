@@ -5,8 +5,6 @@ import dataclasses
 import random
 from collections.abc import Iterator
 
-from pq5lab.bench.figures.results import Cell, Item, Lines, Table
-from pq5lab.bench.figures.rounds import ratio, spread
 from pq5lab.bench.session import Session
 from pq5lab.bench.setups import contenders
 from pq5lab.bench.setups.contenders import PQ5, STOCK, Costs
@@ -14,6 +12,8 @@ from pq5lab.bench.setups.sites import P256
 from pq5lab.bench.setups.small_zones import SmallZones
 from pq5lab.bench.traffic.load import Expected
 from pq5lab.bench.traffic.workloads import Workload, in_batches
+from pq5lab.figures.results import Cell, Item, Lines, Table
+from pq5lab.figures.rounds import ratio, spread
 from pq5lab.server.hierarchy import Hierarchy
 
 TITLE = "Many zones and short-lived keys"

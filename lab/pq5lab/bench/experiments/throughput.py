@@ -4,12 +4,12 @@ import itertools
 import random
 from collections.abc import Iterator
 
-from pq5lab.bench.figures.results import Cell, Item, Lines, Table
 from pq5lab.bench.session import Session
 from pq5lab.bench.setups import denials
 from pq5lab.bench.setups.sites import Site, Sites
 from pq5lab.bench.traffic import dnsperf
 from pq5lab.bench.traffic.dnsperf import Rates
+from pq5lab.figures.results import Cell, Item, Lines, Table
 from pq5lab.programs import process
 from pq5lab.programs.client import is_answering
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-from pq5lab.bench.figures.results import Cell, Item, Table
-from pq5lab.bench.figures.rounds import ratio, spread
 from pq5lab.bench.probes import timing_log
 from pq5lab.bench.session import Session
 from pq5lab.bench.setups import contenders
@@ -12,6 +10,8 @@ from pq5lab.bench.setups.sites import P256, Sites
 from pq5lab.bench.traffic.load import Expected
 from pq5lab.bench.traffic.workloads import Workload, repeated
 from pq5lab.errors import LabError
+from pq5lab.figures.results import Cell, Item, Table
+from pq5lab.figures.rounds import ratio, spread
 from pq5lab.programs.zonetools import Signing
 from pq5lab.server.hierarchy import World
 

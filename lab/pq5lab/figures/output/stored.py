@@ -5,9 +5,9 @@ import json
 from pathlib import Path
 from typing import Any
 
-from pq5lab.bench.figures.results import Bars, Lines, Report, Section, Table
-from pq5lab.bench.figures.rounds import Spread
 from pq5lab.errors import LabError
+from pq5lab.figures.results import Bars, Lines, Report, Section, Table
+from pq5lab.figures.rounds import Spread
 
 FORMAT = "pq5-bench"
 VERSION = 1

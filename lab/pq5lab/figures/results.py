@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from pq5lab.bench.figures.rounds import Spread
+from pq5lab.figures.rounds import Spread
 
 Figure = float | Spread | None
 Cell = str | Figure

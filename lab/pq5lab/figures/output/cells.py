@@ -2,8 +2,8 @@
 
 import math
 
-from pq5lab.bench.figures.results import Cell, Report, Section, Table
-from pq5lab.bench.figures.rounds import Spread
+from pq5lab.figures.results import Cell, Report, Section, Table
+from pq5lab.figures.rounds import Spread
 
 SPREAD_NOTE = "Figures are medians over interleaved rounds, with the quartiles in brackets."
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from html import escape
 from importlib import resources
 
-from pq5lab.bench.figures.results import Cell, Item, Report, Section, Table
-from pq5lab.bench.output import cells, plots
+from pq5lab.figures.output import cells, plots
+from pq5lab.figures.results import Cell, Item, Report, Section, Table
 
 _PAGE = """\
 <!DOCTYPE html>

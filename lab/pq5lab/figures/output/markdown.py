@@ -1,7 +1,7 @@
 """The tables as Markdown, padded so that they also read well in a terminal."""
 
-from pq5lab.bench.figures.results import Report, Section, Table
-from pq5lab.bench.output import cells
+from pq5lab.figures.output import cells
+from pq5lab.figures.results import Report, Section, Table
 
 
 def render(report: Report) -> str:

@@ -11,9 +11,9 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from pq5lab.bench.figures.results import Bars, Lines, Report
-from pq5lab.bench.figures.rounds import Spread, spread
-from pq5lab.bench.output.cells import number
+from pq5lab.figures.output.cells import number
+from pq5lab.figures.results import Bars, Lines, Report
+from pq5lab.figures.rounds import Spread, spread
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 _COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#777777", "#000000"]
