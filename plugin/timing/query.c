@@ -153,20 +153,20 @@ static const char *type_text(uint16_t type, char text[TYPE_TEXT_SIZE])
 
 /* The caller has filled in how the query ended. */
 static void write_record(struct module_qstate *qstate, const struct pq5_timing *timing,
-                         pq5_timing_record *record)
+                         pq5_timing_record record)
 {
     char type[TYPE_TEXT_SIZE];
-    record->time = *qstate->env->now_tv;
-    record->qname = pq5_bytes_of(qstate->qinfo.qname, qstate->qinfo.qname_len);
-    record->qtype = type_text(qstate->qinfo.qtype, type);
-    record->zone = timing->link.zone.size ? timing->link.zone : timing->asked_zone;
-    record->work = &timing->work;
-    record->lookup = timing->lookup;
-    record->answer_size = timing->answer_size;
-    record->transport = timing->transport;
-    record->sk = timing->sk;
+    record.time = *qstate->env->now_tv;
+    record.qname = pq5_bytes_of(qstate->qinfo.qname, qstate->qinfo.qname_len);
+    record.qtype = type_text(qstate->qinfo.qtype, type);
+    record.zone = timing->link.zone.size ? timing->link.zone : timing->asked_zone;
+    record.work = &timing->work;
+    record.lookup = timing->lookup;
+    record.answer_size = timing->answer_size;
+    record.transport = timing->transport;
+    record.sk = timing->sk;
     char line[PQ5_TIMING_LINE_SIZE];
-    pq5_timing_write(qstate->env, pq5_timing_line(record, line));
+    pq5_timing_write(qstate->env, pq5_timing_line(&record, line));
 }
 
 static void write_verdict(struct module_qstate *qstate, const struct reply_info *reply,
@@ -180,7 +180,7 @@ static void write_verdict(struct module_qstate *qstate, const struct reply_info 
                                              qstate->qinfo.qtype == LDNS_RR_TYPE_ANY),
     };
     describe_verdict(qstate, reply, timing, &record);
-    write_record(qstate, timing, &record);
+    write_record(qstate, timing, record);
 }
 
 void pq5_timing_pause(struct module_qstate *qstate, int module)
@@ -219,5 +219,5 @@ void pq5_timing_close(struct mesh_state *state)
         record.reason = qstate->errinf ? errinf_to_str_misc(qstate)
                                        : "not resolved; log-servfail: yes gives the cause";
     }
-    write_record(qstate, timing, &record);
+    write_record(qstate, timing, record);
 }
