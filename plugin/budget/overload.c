@@ -63,9 +63,13 @@ static bool may_replace_heaviest(const pq5_turns *turns, pq5_shares shares)
     /* Lookups in cold zones all count for their parent, which then passes for a flooded zone. */
     if (heaviest->pq5_account->awaits_keys && turns->served < SERVED_PER_COLD_LOSS)
         return false;
+    /* Behind an alias, a flood may wait in a zone whose share has since fallen. */
+    bool came_with_flood = place->rank >= pq5_shares_rank((pq5_shares){0.001, FLOOD_SHARE}) &&
+                           place->rank >= pq5_shares_rank(shares) + FAR_HEAVIER;
     bool lighter_client = shares.client < 0.75 * heavy.client;
     return pq5_shares_rank(shares) < place->rank &&
-           (place->expected_ns >= COSTLY_NS || (heavy.client >= FLOOD_SHARE && lighter_client) ||
+           (place->expected_ns >= COSTLY_NS || came_with_flood ||
+            (heavy.client >= FLOOD_SHARE && lighter_client) ||
             (heavy.zone >= FLOOD_SHARE && (lighter_client || 2 * shares.zone < heavy.zone)));
 }
 
