@@ -59,17 +59,21 @@ static void sign_and_tamper(const pq5_scheme *listed)
     pq5_bytes signature = {room, pq5_signer_sign(signer, MESSAGE, room)};
     ck_assert_msg(pq5_scheme_verify(scheme, key, MESSAGE, signature) == PQ5_VERIFY_VALID, "%s",
                   scheme->name);
+    /* Not a flipped bit: in UOV's key, one coefficient may meet a zero of the signature. */
+    pq5_signer *other = pq5_signer_generate(scheme, 0);
+    ck_assert_msg(other, "%s", scheme->name);
     const pq5_bytes wrong[][3] = {{key, TEXT("other data"), signature},
                                   {key, MESSAGE, with_bit_flipped(signature, 4 * signature.size)},
                                   {key, MESSAGE, resized(signature, signature.size - 1)},
                                   {key, MESSAGE, joined(signature, TEXT("\1"))},
                                   {key, MESSAGE, resized(TEXT(""), signature.size)},
-                                  {with_bit_flipped(key, 9), MESSAGE, signature},
+                                  {pq5_signer_public_key(other), MESSAGE, signature},
                                   {resized(key, key.size - 1), MESSAGE, signature}};
     for (size_t i = 0; i < PQ5_COUNT_OF(wrong); i++)
         ck_assert_msg(pq5_scheme_verify(scheme, wrong[i][0], wrong[i][1], wrong[i][2]) !=
                           PQ5_VERIFY_VALID,
                       "%s accepts forgery %zu", scheme->name, i);
+    pq5_signer_free(other);
     pq5_signer_free(signer);
     tried++;
 }

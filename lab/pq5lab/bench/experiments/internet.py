@@ -105,7 +105,7 @@ class Contender:
 
 def run(session: Session) -> Iterator[Item]:
     zone_count, seconds = session.size((200, 1.5), (1000, 4.0))
-    rates = session.size([250, 1000], [250, 1000, 2000, 4000, 8000, 12_000, 16_000, 24_000, 32_000])
+    rates = session.size([250, 1000], [250, 1000, 2000, 4000, 6000, 8000, 12_000, 16_000, 24_000])
     session.plan(len(_SCHEMES) + (len(_SCHEMES) + 1) * (len(rates) + 2))
     contenders = []
     for scheme, title in _SCHEMES.items():
