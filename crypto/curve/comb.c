@@ -9,6 +9,12 @@ static size_t entry_offset(const pq5_kernel *kernel, size_t block, size_t index)
     return (1 + block * PQ5_COMB_BLOCK_ENTRIES + index) * kernel->entry_limbs;
 }
 
+static void add_tooth(const pq5_kernel *kernel, pq5_point *sum, pq5_point tooth, bool negated)
+{
+    kernel->make_addend(&tooth);
+    kernel->add_point(sum, &tooth, negated);
+}
+
 /* Fills the block whose lowest tooth is *tooth, and moves that on to the next block. Bit i of an
  * index is set where tooth i is positive. No sum is at infinity on a curve of prime order, since
  * each is an odd multiple below 2^64 of the lowest tooth. */
@@ -18,12 +24,12 @@ static void sum_teeth(const pq5_curve *curve, pq5_point *sums, pq5_point *tooth)
     pq5_point twice[PQ5_COMB_TEETH - 1];
     kernel->set_neutral(&sums[0]);
     for (size_t i = 0; i < PQ5_COUNT_OF(twice); i++) {
-        kernel->add_point(&sums[0], tooth, true);
+        add_tooth(kernel, &sums[0], *tooth, true);
         kernel->double_point(tooth, 1);
         twice[i] = *tooth;
         kernel->double_point(tooth, PQ5_COMB_COLUMNS - 1);
     }
-    kernel->add_point(&sums[0], tooth, false);
+    add_tooth(kernel, &sums[0], *tooth, false);
     kernel->double_point(tooth, PQ5_COMB_COLUMNS);
 
     pq5_make_affine(curve, twice, PQ5_COUNT_OF(twice));

@@ -8,11 +8,17 @@
 #define PQ5_MAX_LANES 4
 #define PQ5_MAX_DIGITS 8
 
-/* Jacobian (x/z^2, y/z^3) on the NIST curves, where z = 0 is infinity and t is unused.
+/* Jacobian (x/z^2, y/z^3) on the NIST curves, where z = 0 is infinity.
  * Extended (x/z, y/z) with t = xy/z on Edwards25519. */
 typedef union {
     struct {
-        pq5_number x, y, z, t;
+        pq5_number x, y, z;
+        union {
+            pq5_number t;
+            struct {
+                pq5_number zz, zzz; /* of a Jacobian addend */
+            };
+        };
     };
     uint64_t digits[PQ5_MAX_DIGITS][PQ5_MAX_LANES]; /* while it is in a lane kernel */
 } pq5_point;
@@ -39,7 +45,9 @@ typedef struct {
     /* Point operations hold for all points of the curve: neutral, equal and opposite ones too. */
     void (*set_neutral)(pq5_point *point);
     void (*double_point)(pq5_point *point, unsigned times);
-    void (*add_point)(pq5_point *sum, const pq5_point *other, bool negated);
+    /* Does that part of an addition which depends on one point alone. Only add_point reads it. */
+    void (*make_addend)(pq5_point *point);
+    void (*add_point)(pq5_point *sum, const pq5_point *addend, bool negated);
     void (*make_affine)(pq5_point *point, const uint64_t *z_inverse);
 
     /* An entry is an affine point, packed in the form that is cheapest to add. */
@@ -64,7 +72,8 @@ typedef struct {
     void (*enter)(pq5_point *point);
     void (*leave)(pq5_point *point);
     void (*double_point)(pq5_point *point, unsigned times);
-    void (*add_point)(pq5_point *sum, const pq5_point *other, bool negated);
+    void (*make_addend)(pq5_point *point);
+    void (*add_point)(pq5_point *sum, const pq5_point *addend, bool negated);
     void (*add_entry)(pq5_point *sum, const uint64_t *entry, bool negated);
     /* As pq5_raise_each. NULL on P-384, whose points are never compressed. */
     void (*raise_each)(pq5_number *values, size_t count, const pq5_power_step *steps);

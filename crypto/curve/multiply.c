@@ -66,8 +66,9 @@ static pq5_lane_kernel fastest_operations(const pq5_curve *curve)
     const pq5_kernel *kernel = curve->kernel;
     if (curve->lanes)
         return *curve->lanes;
-    return (pq5_lane_kernel){keep_form,         keep_form,         kernel->double_point,
-                             kernel->add_point, kernel->add_entry, NULL};
+    return (pq5_lane_kernel){
+        keep_form,         keep_form, kernel->double_point, kernel->make_addend, kernel->add_point,
+        kernel->add_entry, NULL};
 }
 
 static void start_walk(const pq5_curve *curve, const pq5_lane_kernel *kernel, scalar_walk *walk,
@@ -85,10 +86,13 @@ static void start_walk(const pq5_curve *curve, const pq5_lane_kernel *kernel, sc
     kernel->enter(&twice);
     walk->odd_multiples[0] = twice;
     kernel->double_point(&twice, 1);
+    kernel->make_addend(&twice);
     for (size_t i = 1; i < ODD_MULTIPLES; i++) {
         walk->odd_multiples[i] = walk->odd_multiples[i - 1];
         kernel->add_point(&walk->odd_multiples[i], &twice, false);
     }
+    for (size_t i = 0; i < ODD_MULTIPLES; i++)
+        kernel->make_addend(&walk->odd_multiples[i]);
 }
 
 /* The power of two that the next step weighs. */

@@ -6,7 +6,6 @@
 #include "crypto/curve/kernel/limbs_adx.h"
 
 #include "crypto/curve/kernel/edwards.h"
-#include "crypto/curve/kernel/fold_25519.h"
 
 const pq5_kernel pq5_edwards25519_adx = KERNEL_OPERATIONS;
 #endif

@@ -3,6 +3,5 @@
 #include "crypto/curve/kernel/limbs_portable.h"
 
 #include "crypto/curve/kernel/edwards.h"
-#include "crypto/curve/kernel/fold_25519.h"
 
 const pq5_kernel pq5_edwards25519_portable = KERNEL_OPERATIONS;

@@ -3,15 +3,18 @@
  *
  *   p256.h, p384.h or edwards25519.h    LIMBS, PRIME and ONE
  *   limbs_portable.h or limbs_adx.h     carry chains
- *   field.h                             arithmetic modulo PRIME
+ *   field.h                             products modulo PRIME
+ *   montgomery.h or fold_25519.h        sums, differences and the reduction
  *   weierstrass.h or edwards.h          point formulas
  *
  * This file has what both kinds of carry chain share. Each kind defines:
  *
  *   limbs_add(t, b), limbs_subtract(t, b)   in place; all ones on carry or borrow, else zero
+ *   limbs_subtract_more(t, b, borrow)       goes on with the next limbs of a longer number
  *   limbs_set_row(t, a, word)               t = a * word; gives the limb above t
  *   limbs_add_row(t, a, word)               t += a * word; gives the limb above t
  *   limbs_square(wide, a)
+ *   limbs_fold(wide, word)                  lower half += upper half * word; gives the limb above
  */
 #ifndef PQ5_CRYPTO_CURVE_KERNEL_LIMBS_H
 #define PQ5_CRYPTO_CURVE_KERNEL_LIMBS_H
@@ -19,6 +22,8 @@
 #include "crypto/curve/kernel.h"
 
 #define INLINE static inline __attribute__((always_inline))
+#define OUT_OF_LINE __attribute__((noinline))
+#define RARE __attribute__((noinline, cold))
 #define UNROLLED _Pragma("GCC unroll 6")
 
 typedef uint64_t element[LIMBS];
@@ -39,6 +44,12 @@ INLINE void limbs_store(volatile uint64_t *memory, const uint64_t *t)
     UNROLLED
     for (int i = 0; i < LIMBS; i++)
         memory[i] = t[i];
+}
+
+/* Makes the compiler read the limbs anew. Else it keeps copies for the sake of a rare branch. */
+INLINE void limbs_forget(uint64_t *memory)
+{
+    __asm__("" : "+m"(*(element *)memory));
 }
 
 INLINE bool limbs_are_zero(const uint64_t *a)

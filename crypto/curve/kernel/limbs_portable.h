@@ -21,9 +21,9 @@ INLINE uint64_t limbs_add(uint64_t *t, const uint64_t *b)
     return -carry;
 }
 
-INLINE uint64_t limbs_subtract(uint64_t *t, const uint64_t *b)
+INLINE uint64_t limbs_subtract_more(uint64_t *t, const uint64_t *b, uint64_t mask)
 {
-    uint64_t borrow = 0;
+    uint64_t borrow = -mask;
     UNROLLED
     for (int i = 0; i < LIMBS; i++) {
         uint64_t before = t[i], difference = before - b[i];
@@ -31,6 +31,11 @@ INLINE uint64_t limbs_subtract(uint64_t *t, const uint64_t *b)
         borrow = (uint64_t)(before < b[i]) + (difference < borrow);
     }
     return -borrow;
+}
+
+INLINE uint64_t limbs_subtract(uint64_t *t, const uint64_t *b)
+{
+    return limbs_subtract_more(t, b, 0);
 }
 
 /* *t += a * b + carry; gives the limb above. */
@@ -56,6 +61,11 @@ INLINE uint64_t limbs_set_row(uint64_t *t, const uint64_t *a, uint64_t word)
 {
     limbs_copy(t, (const element){0});
     return limbs_add_row(t, a, word);
+}
+
+INLINE uint64_t limbs_fold(uint64_t *wide, uint64_t word)
+{
+    return limbs_add_row(wide, wide + LIMBS, word);
 }
 
 INLINE void limbs_square(uint64_t *wide, const uint64_t *a)

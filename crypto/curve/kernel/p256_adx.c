@@ -6,7 +6,6 @@
 #include "crypto/curve/kernel/limbs_adx.h"
 
 #define HAS_OWN_CLEAR_LOW_LIMB
-#include "crypto/curve/kernel/montgomery.h"
 #include "crypto/curve/kernel/weierstrass.h"
 
 /* The multiplier is t[0] itself. Times the three low limbs of the prime, 2^96 - 1, it clears t[0]

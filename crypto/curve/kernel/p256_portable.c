@@ -3,7 +3,6 @@
 #include "crypto/curve/kernel/limbs_portable.h"
 
 #define HAS_OWN_CLEAR_LOW_LIMB
-#include "crypto/curve/kernel/montgomery.h"
 #include "crypto/curve/kernel/weierstrass.h"
 
 /* p256_adx.c explains why one multiplication is enough. */

@@ -5,7 +5,6 @@
 
 #include "crypto/curve/kernel/limbs_adx.h"
 
-#include "crypto/curve/kernel/montgomery.h"
 #include "crypto/curve/kernel/weierstrass.h"
 
 const pq5_kernel pq5_p384_adx = KERNEL_OPERATIONS;

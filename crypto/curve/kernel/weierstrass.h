@@ -3,7 +3,7 @@
 #ifndef PQ5_CRYPTO_CURVE_KERNEL_WEIERSTRASS_H
 #define PQ5_CRYPTO_CURVE_KERNEL_WEIERSTRASS_H
 
-#include "crypto/curve/kernel/field.h"
+#include "crypto/curve/kernel/montgomery.h"
 
 /* x, y */
 enum {
@@ -16,28 +16,32 @@ static void set_neutral(pq5_point *point)
 }
 
 /* The usual result scaled by 1/2, which spares the multiplications by 4 and 8. Infinity keeps
- * z = 0, and no other point has y = 0. */
+ * z = 0, and no other point has y = 0. Inside a loop, gcc would spill the address of each limb. */
+static OUT_OF_LINE void double_once(pq5_point *point)
+{
+    element zz, yy, slope, xyy, t;
+    unreduced yyyy;
+    field_square(zz, point->z);
+    field_square(yy, point->y);
+    field_add(t, point->x, zz);
+    field_subtract(slope, point->x, zz);
+    field_multiply(slope, slope, t);
+    field_multiply(xyy, point->x, yy);
+    field_halve(t, slope);
+    field_add(slope, slope, t); /* 3/2 (x^2 - z^4) */
+    field_square_unreduced(yyyy, yy);
+    field_square(point->x, slope);
+    field_add(t, xyy, xyy);
+    field_subtract(point->x, point->x, t);
+    field_subtract(t, xyy, point->x);
+    field_multiply(point->z, point->z, point->y);
+    field_multiply_less(point->y, t, slope, yyyy);
+}
+
 static void double_point(pq5_point *point, unsigned times)
 {
-    while (times-- > 0) {
-        element zz, yy, slope, xyy, t;
-        field_square(zz, point->z);
-        field_square(yy, point->y);
-        field_add(t, point->x, zz);
-        field_subtract(slope, point->x, zz);
-        field_multiply(slope, slope, t);
-        field_multiply(xyy, point->x, yy);
-        field_halve(t, slope);
-        field_add(slope, slope, t); /* 3/2 (x^2 - z^4) */
-        field_square(yy, yy);
-        field_square(point->x, slope);
-        field_add(t, xyy, xyy);
-        field_subtract(point->x, point->x, t);
-        field_subtract(t, xyy, point->x);
-        field_multiply(point->z, point->z, point->y);
-        field_multiply(t, t, slope);
-        field_subtract(point->y, t, yy);
-    }
+    while (times-- > 0)
+        double_once(point);
 }
 
 /* Adds the finite point (x, y, sum->z) to the finite sum. */
@@ -62,9 +66,9 @@ static void add_with_same_z(pq5_point *sum, const uint64_t *x, const uint64_t *y
     field_subtract(t, t, run2);
     field_subtract(sum->x, t, run2);
     field_subtract(t, run2, sum->x);
-    field_multiply(run3, run3, sum->y);
-    field_multiply(t, t, rise);
-    field_subtract(sum->y, t, run3);
+    unreduced y_run3;
+    field_multiply_unreduced(y_run3, run3, sum->y);
+    field_multiply_less(sum->y, t, rise, y_run3);
 }
 
 /* scaled = (x z^2, y z^3), where x and y are the two elements of the pair. */
@@ -82,6 +86,12 @@ static void scale_point(pq5_point *point, const uint64_t *z)
     scale((uint64_t *[]){point->x, point->y}, (const uint64_t *[]){point->x, point->y}, z);
 }
 
+static void make_addend(pq5_point *point)
+{
+    field_square(point->zz, point->z);
+    field_multiply(point->zzz, point->zz, point->z);
+}
+
 static void add_point(pq5_point *sum, const pq5_point *other, bool negated)
 {
     if (limbs_are_zero(other->z))
@@ -96,7 +106,8 @@ static void add_point(pq5_point *sum, const pq5_point *other, bool negated)
     scale((uint64_t *[]){x, y}, (const uint64_t *[]){other->x, other->y}, sum->z);
     if (negated)
         field_negate(y, y);
-    scale_point(sum, other->z);
+    field_multiply(sum->x, sum->x, other->zz);
+    field_multiply(sum->y, sum->y, other->zzz);
     field_multiply(sum->z, sum->z, other->z);
     add_with_same_z(sum, x, y);
 }

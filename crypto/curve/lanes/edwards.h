@@ -40,7 +40,7 @@ WITH_IFMA void double_point(pq5_point *point, unsigned times)
     store_point(point, p);
 }
 
-/* q holds y - x, y + x, 2dt and 2z of the other point, the first two swapped if it is negated. */
+/* q holds y - x, y + x, 2dt and 2z, as an addend does, but the first two swapped if negated. */
 LANEWISE void add_prepared(pq5_point *sum, lanes q, bool negated)
 {
     lanes p = settle(differences_and_sums(LANE_0 | LANE_1, pick(load_point(sum), 0, 1, 3, 2)));
@@ -49,11 +49,15 @@ LANEWISE void add_prepared(pq5_point *sum, lanes q, bool negated)
     store_point(sum, settle(multiply(pick(m, 0, 3, 2, 0), pick(m, 2, 1, 3, 1))));
 }
 
-WITH_IFMA void add_point(pq5_point *sum, const pq5_point *other, bool negated)
+WITH_IFMA void make_addend(pq5_point *point)
 {
-    lanes q = negate_in(negated ? LANE_0 : 0, pick(load_point(other), 0, 1, 3, 2));
-    q = settle(differences_and_sums(LANE_0 | LANE_1, q));
-    add_prepared(sum, settle(multiply(q, from_limbs(ONE, ONE, TWICE_D, TWO))), negated);
+    lanes q = settle(differences_and_sums(LANE_0 | LANE_1, pick(load_point(point), 0, 1, 3, 2)));
+    store_point(point, settle(multiply(q, from_limbs(ONE, ONE, TWICE_D, TWO))));
+}
+
+WITH_IFMA void add_point(pq5_point *sum, const pq5_point *addend, bool negated)
+{
+    add_prepared(sum, pick(load_point(addend), negated, !negated, 2, 3), negated);
 }
 
 /* An entry is y + x, y - x and 2dxy. */

@@ -117,7 +117,7 @@ WITH_IFMA void raise_each(pq5_number *values, size_t count, const pq5_power_step
 /* The initializer of a pq5_lane_kernel, once the point formulas are included too. */
 #define LANE_OPERATIONS                                                                            \
     {                                                                                              \
-        enter, leave, double_point, add_point, add_entry, raise_each                               \
+        enter, leave, double_point, make_addend, add_point, add_entry, raise_each                  \
     }
 
 #endif

@@ -79,12 +79,18 @@ LANEWISE bool add_ordinary(pq5_point *sum, lanes q, bool negated)
     return true;
 }
 
+WITH_IFMA void make_addend(pq5_point *point)
+{
+    (void)point;
+}
+
 WITH_IFMA void add_point(pq5_point *sum, const pq5_point *other, bool negated)
 {
     if (add_ordinary(sum, pick(load_point(other), 2, 2, 0, 1), negated))
         return;
     pq5_point plain = *other;
     leave(&plain);
+    KERNEL.make_addend(&plain);
     leave(sum);
     KERNEL.add_point(sum, &plain, negated);
     enter(sum);

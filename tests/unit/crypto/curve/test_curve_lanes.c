@@ -1,5 +1,5 @@
-/* The point formulas of the lane kernels against the portable ones, which the other tests tie to
- * the libraries. Neither uses the curve's equation, so the coordinates can be any elements, and
+/* The point formulas of the ADX and lane kernels against the portable ones, which the other tests
+ * tie to the libraries. None uses the curve's equation, so the coordinates can be any elements, and
  * their patterns reach the digits unchanged. */
 #include "tests/unit/support/curve_support.h"
 
@@ -47,29 +47,59 @@ static void require_same_point(const reference *curve, pq5_point a, pq5_point b)
     REQUIRE(curve->group || pq5_element_equal(own, both[0].t, both[1].t));
 }
 
+typedef enum {
+    DOUBLE,
+    ADD_POINT,
+    ADD_ENTRY,
+    STEP_COUNT
+} step;
+
+static void step_in_kernel(const pq5_kernel *kernel, step kind, pq5_point *sum, pq5_point other,
+                           bool negated)
+{
+    uint64_t entry[PQ5_MAX_ENTRY_LIMBS];
+    if (kind == DOUBLE) {
+        kernel->double_point(sum, 1);
+    } else if (kind == ADD_POINT) {
+        kernel->make_addend(&other);
+        kernel->add_point(sum, &other, negated);
+    } else {
+        kernel->make_entry(entry, &other);
+        kernel->add_entry(sum, entry, negated);
+    }
+}
+
+static void step_in_lanes(const pq5_curve *own, step kind, pq5_point *sum, pq5_point other,
+                          bool negated)
+{
+    uint64_t entry[PQ5_MAX_ENTRY_LIMBS];
+    if (kind == DOUBLE) {
+        own->lanes->double_point(sum, 1);
+    } else if (kind == ADD_POINT) {
+        own->lanes->enter(&other);
+        own->lanes->make_addend(&other);
+        own->lanes->add_point(sum, &other, negated);
+    } else {
+        own->kernel->make_entry(entry, &other);
+        own->lanes->add_entry(sum, entry, negated);
+    }
+}
+
 static void check_step(const reference *curve, pq5_point *in_lanes, pq5_point *expected)
 {
-    const pq5_lane_kernel *lanes = curve->with_kernel->lanes;
-    const pq5_kernel *portable = curve->with_kernel->portable_kernel;
-    pq5_point other = random_below(4) ? awkward_point(curve) : *expected;
+    const pq5_curve *own = curve->with_kernel;
+    pq5_point other = random_below(4) ? awkward_point(curve) : *expected, fast = *expected;
+    step kind = (step)random_below(STEP_COUNT);
     bool negated = random_below(2);
-    uint64_t entry[PQ5_MAX_ENTRY_LIMBS];
-    switch (random_below(3)) {
-    case 0:
-        portable->double_point(expected, 1);
-        lanes->double_point(in_lanes, 1);
-        break;
-    case 1:
-        portable->add_point(expected, &other, negated);
-        lanes->enter(&other);
-        lanes->add_point(in_lanes, &other, negated);
-        break;
-    default:
-        pq5_make_affine(curve->with_kernel, &other, 1);
-        portable->make_entry(entry, &other);
-        portable->add_entry(expected, entry, negated);
-        lanes->add_entry(in_lanes, entry, negated);
-    }
+    if (kind == ADD_ENTRY)
+        pq5_make_affine(own, &other, 1);
+    step_in_kernel(own->portable_kernel, kind, expected, other, negated);
+    step_in_kernel(own->kernel, kind, &fast, other, negated);
+    REQUIRE(pq5_element_equal(own, fast.x, expected->x) &&
+            pq5_element_equal(own, fast.y, expected->y) &&
+            pq5_element_equal(own, fast.z, expected->z));
+    REQUIRE(curve->group || pq5_element_equal(own, fast.t, expected->t));
+    step_in_lanes(own, kind, in_lanes, other, negated);
 }
 
 START_TEST(formulas_match_the_portable_kernel)
@@ -81,7 +111,7 @@ START_TEST(formulas_match_the_portable_kernel)
                curve->name);
         return;
     }
-    for (unsigned left = case_count(curve, "lanes", 1000); left > 0; left--) {
+    for (unsigned left = case_count(curve, "lanes", 3000); left > 0; left--) {
         start_case();
         pq5_point expected = awkward_point(curve), in_lanes = expected;
         lanes->enter(&in_lanes);
