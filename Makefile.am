@@ -3,7 +3,7 @@
 # Autoconf's PACKAGE_* macros would clash with Unbound's.
 DEFS = -D_GNU_SOURCE -DPQ5_VERSION='"$(VERSION)"' $(SWITCHES)
 AM_CPPFLAGS = -I$(srcdir) $(OPENSSL_CFLAGS) $(LIBOQS_CFLAGS) $(SODIUM_CFLAGS) $(LDNS_CFLAGS) \
-	$(GMP_CFLAGS) $(DECAF_CFLAGS) $(LIBEVENT_CFLAGS) $(UNIT_CFLAGS)
+	$(GMP_CFLAGS) $(DECAF_CFLAGS) $(S2N_CFLAGS) $(LIBEVENT_CFLAGS) $(UNIT_CFLAGS)
 # Hidden symbols keep libunbound's exports as they are.
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Werror=implicit-function-declaration -fPIC -fvisibility=hidden -pthread
@@ -14,7 +14,7 @@ libpq5_a_SOURCES =
 libpq5sign_a_SOURCES =
 libpq5unbound_a_SOURCES =
 CRYPTO_LIBS = $(LIBOQS_LIBS) $(OPENSSL_LIBS) $(SODIUM_LIBS) $(GMP_LIBS) $(DECAF_LIBS) -lm
-SIGN_LIBS = libpq5sign.a libpq5.a $(CRYPTO_LIBS)
+SIGN_LIBS = libpq5sign.a libpq5.a $(S2N_LIBS) $(CRYPTO_LIBS)
 
 bin_PROGRAMS =
 bin_SCRIPTS = $(PYTHON_TOOLS)

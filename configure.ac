@@ -59,6 +59,15 @@ AM_COND_IF([OWN_ARITHMETIC], [
     : "${DECAF_CFLAGS:=-isystem /usr/include/decaf}" "${DECAF_LIBS:=-ldecaf}"
     AS_IF([$CC -E $DECAF_CFLAGS -include decaf/ed448.h - </dev/null >/dev/null 2>&AS_MESSAGE_LOG_FD], [],
           [AC_MSG_ERROR([no libdecaf headers; set DECAF_CFLAGS, or use --disable-own-arithmetic])])])
+AC_ARG_WITH([s2n-bignum],
+    [AS_HELP_STRING([--with-s2n-bignum=PREFIX],
+                    [make NSEC5 proofs on Ed25519 with the s2n-bignum under PREFIX, not libsodium])],
+    [], [with_s2n_bignum=no])
+AS_IF([test "$with_s2n_bignum" != no], [
+    AS_IF([test -f "$with_s2n_bignum/include/s2n-bignum.h"], [],
+          [AC_MSG_ERROR([no s2n-bignum header under $with_s2n_bignum])])
+    AC_SUBST([S2N_CFLAGS], ["-DPQ5_S2N_BIGNUM=1 -isystem $with_s2n_bignum/include"])
+    AC_SUBST([S2N_LIBS], ["-L$with_s2n_bignum/lib -ls2nbignum"])])
 PKG_CHECK_MODULES([LDNS], [ldns])
 PKG_CHECK_MODULES([LIBEVENT], [libevent_core])
 PKG_CHECK_MODULES([UNIT], [check jansson])

@@ -21,6 +21,7 @@ libpq5_a_SOURCES += \
 endif
 
 libpq5sign_a_SOURCES += \
+	crypto/sign/edwards_s2n.c crypto/sign/edwards_sodium.c \
 	crypto/sign/key_pair.c crypto/sign/prover.c crypto/sign/prover_ed25519.c \
 	crypto/sign/prover_p256.c crypto/sign/prover_rsa.c crypto/sign/signer.c \
 	crypto/sign/signer_oqs.c crypto/sign/signer_pkcs8.c
@@ -46,6 +47,8 @@ check_PROGRAMS += tests/unit/crypto/test_vrf
 tests_unit_crypto_test_vrf_SOURCES = tests/unit/crypto/test_vrf.c $(CRYPTO_TEST_SUPPORT)
 check_PROGRAMS += tests/unit/crypto/test_vrf_vectors
 tests_unit_crypto_test_vrf_vectors_SOURCES = tests/unit/crypto/test_vrf_vectors.c $(CRYPTO_TEST_SUPPORT)
+check_PROGRAMS += tests/unit/crypto/test_edwards_libraries
+tests_unit_crypto_test_edwards_libraries_SOURCES = tests/unit/crypto/test_edwards_libraries.c $(CRYPTO_TEST_SUPPORT)
 check_PROGRAMS += tests/unit/crypto/test_rsa_power
 tests_unit_crypto_test_rsa_power_SOURCES = tests/unit/crypto/test_rsa_power.c $(CRYPTO_TEST_SUPPORT)
 check_PROGRAMS += tests/unit/crypto/test_mldsa

@@ -12,7 +12,7 @@
 
 typedef pq5_sodium_point point;
 
-static const pq5_ecvrf_suite suite = {0x03, pq5_sha512};
+const pq5_ecvrf_suite pq5_ecvrf_ed25519_suite = {0x03, pq5_sha512};
 static const point identity = {{1}};
 
 static bool equal(const point *a, const point *b)
@@ -87,7 +87,7 @@ bool pq5_ecvrf_ed25519_encode(const point *y, pq5_bytes input, point *h)
 {
     const pq5_bytes key_and_input[] = {{y->bytes, sizeof y->bytes}, input};
     for (unsigned attempt = 0; attempt <= UINT8_MAX; attempt++) {
-        pq5_ecvrf_candidate(&suite, key_and_input, (uint8_t)attempt, h->bytes);
+        pq5_ecvrf_candidate(&pq5_ecvrf_ed25519_suite, key_and_input, (uint8_t)attempt, h->bytes);
         if (map_to_subgroup(h))
             return true;
     }
@@ -100,7 +100,7 @@ void pq5_ecvrf_ed25519_challenge(const point points[PQ5_ECVRF_POINT_COUNT],
     pq5_bytes parts[PQ5_ECVRF_POINT_COUNT];
     for (size_t i = 0; i < PQ5_ECVRF_POINT_COUNT; i++)
         parts[i] = pq5_bytes_of(points[i].bytes, PQ5_ED25519_SIZE);
-    pq5_ecvrf_challenge(&suite, parts, c);
+    pq5_ecvrf_challenge(&pq5_ecvrf_ed25519_suite, parts, c);
 }
 
 bool pq5_ecvrf_ed25519_hash(const point *gamma, uint8_t hash[PQ5_VRF_HASH_SIZE])
@@ -108,7 +108,8 @@ bool pq5_ecvrf_ed25519_hash(const point *gamma, uint8_t hash[PQ5_VRF_HASH_SIZE])
     point cleared = *gamma;
     if (!clear_cofactor(&cleared))
         return false;
-    pq5_ecvrf_hash(&suite, pq5_bytes_of(cleared.bytes, sizeof cleared.bytes), hash);
+    pq5_ecvrf_hash(&pq5_ecvrf_ed25519_suite, pq5_bytes_of(cleared.bytes, sizeof cleared.bytes),
+                   hash);
     return true;
 }
 

@@ -9,6 +9,8 @@
 #define PQ5_ED25519_SIZE 32 /* of a point or a scalar */
 #define PQ5_ED25519_PROOF_SIZE (PQ5_ED25519_SIZE + PQ5_ECVRF_C_SIZE + PQ5_ECVRF_S_SIZE)
 
+extern const pq5_ecvrf_suite pq5_ecvrf_ed25519_suite;
+
 /* libsodium works on encoded points only. */
 typedef struct {
     uint8_t bytes[PQ5_ED25519_SIZE];

@@ -1,5 +1,6 @@
-/* ECVRF_prove for edwards25519, RFC 9381 section 5.1, on libsodium's constant-time calls. */
-#include "crypto/library/ecvrf_ed25519.h"
+/* ECVRF_prove for edwards25519, RFC 9381 section 5.1. Scalars are libsodium's, and points are
+ * those of the fastest library at hand. All their calls take constant time. */
+#include "crypto/sign/edwards.h"
 #include "crypto/sign/prover_family.h"
 
 #include <sodium.h>
@@ -8,6 +9,7 @@ typedef struct {
     uint8_t x[PQ5_ED25519_SIZE];
     uint8_t nonce_key[PQ5_ED25519_SIZE];
     pq5_sodium_point y;
+    const pq5_edwards_library *library;
 } ed25519_secret;
 
 /* RFC 8032 section 5.1.5 */
@@ -28,6 +30,8 @@ static bool load(pq5_prover *prover, pq5_bytes seed)
     ed25519_secret *secret = prover->state = OPENSSL_malloc(sizeof *secret);
     if (!secret || seed.size != PQ5_ED25519_SIZE || sodium_init() < 0)
         return false;
+    const pq5_edwards_library *s2n = pq5_s2n_edwards();
+    secret->library = s2n ? s2n : &pq5_sodium_edwards;
     expand(secret, seed);
     return crypto_scalarmult_ed25519_base_noclamp(secret->y.bytes, secret->x) == 0 &&
            pq5_key_pair_copy(&prover->pair, pq5_bytes_of(secret->y.bytes, PQ5_ED25519_SIZE), seed);
@@ -63,15 +67,17 @@ static void derive_nonce(const ed25519_secret *secret, const pq5_sodium_point *h
     sodium_memzero(digest, sizeof digest);
 }
 
-/* Given Y, H and Gamma, writes c and s = k + cx. */
-static bool respond(const ed25519_secret *secret, pq5_sodium_point *points, uint8_t *c_and_s)
+/* Writes c and s = k + cx. */
+static bool respond(const ed25519_secret *secret, const pq5_edwards_point *h,
+                    const pq5_edwards_point *gamma, uint8_t *c_and_s)
 {
     uint8_t k[PQ5_ED25519_SIZE];
-    const pq5_sodium_point *h = &points[PQ5_ECVRF_H];
-    derive_nonce(secret, h, k);
-    bool done = crypto_scalarmult_ed25519_base_noclamp(points[PQ5_ECVRF_U].bytes, k) == 0 &&
-                crypto_scalarmult_ed25519_noclamp(points[PQ5_ECVRF_V].bytes, k, h->bytes) == 0;
+    pq5_edwards_point u, v;
+    derive_nonce(secret, &h->encoded, k);
+    bool done = secret->library->multiply(&u, k, NULL) && secret->library->multiply(&v, k, h);
     if (done) {
+        const pq5_sodium_point points[] = {secret->y, h->encoded, gamma->encoded, u.encoded,
+                                           v.encoded};
         uint8_t c[PQ5_ED25519_SIZE] = {0};
         uint8_t cx[PQ5_ED25519_SIZE];
         pq5_ecvrf_ed25519_challenge(points, c);
@@ -87,17 +93,14 @@ static bool respond(const ed25519_secret *secret, pq5_sodium_point *points, uint
 static bool prove(const pq5_prover *prover, pq5_bytes input, bool hash_only, pq5_vrf_proof *proof)
 {
     const ed25519_secret *secret = prover->state;
-    pq5_sodium_point points[PQ5_ECVRF_POINT_COUNT] = {[PQ5_ECVRF_Y] = secret->y};
-    pq5_sodium_point *h = &points[PQ5_ECVRF_H];
-    pq5_sodium_point *gamma = &points[PQ5_ECVRF_GAMMA];
-    bool found = prover->hasher ? prover->hasher->hash_to_curve(prover->hasher_key, input, h->bytes)
-                                : pq5_ecvrf_ed25519_encode(&secret->y, input, h);
-    if (!found || crypto_scalarmult_ed25519_noclamp(gamma->bytes, secret->x, h->bytes) != 0 ||
-        !pq5_ecvrf_ed25519_hash(gamma, proof->hash))
+    const pq5_edwards_library *library = secret->library;
+    pq5_edwards_point h, gamma;
+    if (!library->hash_to_curve(prover, input, &h) || !library->multiply(&gamma, secret->x, &h) ||
+        !library->hash_gamma(&gamma, proof->hash))
         return false;
-    memcpy(proof->data, gamma->bytes, PQ5_ED25519_SIZE);
+    memcpy(proof->data, gamma.encoded.bytes, PQ5_ED25519_SIZE);
     proof->size = PQ5_ED25519_PROOF_SIZE;
-    return hash_only || respond(secret, points, proof->data + PQ5_ED25519_SIZE);
+    return hash_only || respond(secret, &h, &gamma, proof->data + PQ5_ED25519_SIZE);
 }
 
 const pq5_prover_family pq5_ed25519_provers = {generate, load, close_prover, prove};

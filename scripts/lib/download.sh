@@ -83,8 +83,8 @@ unbound_tarball() {
     echo "$found"
 }
 
-# liboqs_from_cargo NAME: downloads the crate into $SCRATCH. Nothing in it is run.
-liboqs_from_cargo() (
+# crate_from_cargo CRATE VERSION FILE: downloads it into $SCRATCH. Nothing in it is run.
+crate_from_cargo() (
     cd "$SCRATCH" || exit
     # rustup keeps its toolchains in the account's home, which $HOME need not be.
     [[ -d $HOME/.rustup ]] || export RUSTUP_HOME=${RUSTUP_HOME:-$ACCOUNT_HOME/.rustup}
@@ -96,10 +96,10 @@ version = "0.0.0"
 path = "Cargo.toml"
 [workspace]
 [dependencies]
-oqs-sys = { version = "=$LIBOQS_CRATE_VERSION", default-features = false }
+$1 = { version = "=$2", default-features = false }
 END
     cargo fetch || exit
-    cp "$(find "${CARGO_HOME:-$HOME/.cargo}/registry/cache" -name "$1" -print -quit)" .
+    cp "$(find "${CARGO_HOME:-$HOME/.cargo}/registry/cache" -name "$3" -print -quit)" .
 )
 
 need_cargo() {
@@ -112,18 +112,23 @@ need_cargo() {
     fi
 }
 
-# Puts the checked source of liboqs in $SCRATCH/liboqs.
-unpack_liboqs() {
-    local name=oqs-sys-$LIBOQS_CRATE_VERSION+liboqs-$LIBOQS_VERSION.crate crate
-    crate=$(find_local "$LIBOQS_CRATE_SHA256" "$name")
-    if [[ ! $crate ]]; then
-        say "downloading liboqs $LIBOQS_VERSION"
+# unpack_crate CRATE VERSION FILE SHA256: puts the checked contents in $SCRATCH.
+unpack_crate() {
+    local found
+    found=$(find_local "$4" "$3")
+    if [[ ! $found ]]; then
+        say "downloading $3"
         need_cargo
-        if ! liboqs_from_cargo "$name" >"$SCRATCH/log" 2>&1; then
+        if ! crate_from_cargo "$1" "$2" "$3" >"$SCRATCH/log" 2>&1; then
             tail -n 8 "$SCRATCH/log" >&2
-            die "could not download $name with cargo; PQ5_OFFLINE can name a folder that has it"
+            die "could not download $3 with cargo; PQ5_OFFLINE can name a folder that has it"
         fi
-        crate=$(keep_download "$SCRATCH/$name" "$LIBOQS_CRATE_SHA256")
+        found=$(keep_download "$SCRATCH/$3" "$4")
     fi
-    tar -xzf "$crate" -C "$SCRATCH" --strip-components=1 --no-same-owner
+    tar -xzf "$found" -C "$SCRATCH" --strip-components=1 --no-same-owner
+}
+
+unpack_liboqs() {
+    unpack_crate oqs-sys "$LIBOQS_CRATE_VERSION" \
+        "oqs-sys-$LIBOQS_CRATE_VERSION+liboqs-$LIBOQS_VERSION.crate" "$LIBOQS_CRATE_SHA256"
 }

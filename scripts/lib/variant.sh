@@ -2,7 +2,7 @@
 # The options of scripts/build, which scripts/test takes too, and the folders that they choose.
 
 stock='' sanitizer='' openssl='' liboqs='' name='' prefix='' variant='' last_patch=''
-sk_dnssec=''
+sk_dnssec='' without_s2n=''
 targets=() words=() build_options=() pq5_flags=()
 # Debian's choices, but for the Python module, systemd and TCP Fast Open.
 unbound_flags=(
@@ -53,6 +53,7 @@ parse_arguments() {
             --stock) stock=stock ;;
             --disable-own-arithmetic) pq5_flags+=("$1") variant=library-arithmetic ;;
             --enable-sk-dnssec) pq5_flags+=("$1") sk_dnssec=yes ;;
+            --without-s2n-bignum) without_s2n=yes ;;
             --host=*) pq5_flags+=("$1") unbound_flags+=("$1") ;;
             --signatures-only) last_patch=0101 variant=signatures-only ;;
             --with-nss* | --with-nettle*) die "$1: pq5 needs an Unbound on OpenSSL" ;;

@@ -23,6 +23,14 @@ show() { unpack_liboqs; cat "$SCRATCH/liboqs/oqs.h"; }
 once "$CACHE/$1" show
 """
 
+NEED_S2N = """\
+#!/bin/bash
+. "$(dirname "$0")/lib/common.sh"
+for part in packages download s2n_bignum; do . "$ROOT/scripts/lib/$part.sh"; done
+need_s2n_bignum
+echo "prefix '$S2N_PREFIX'"
+"""
+
 
 class ScriptsTestCase(unittest.TestCase):
     """A copy of the scripts, with a cache of its own."""
@@ -156,6 +164,32 @@ class LiboqsCrate(ScriptsTestCase):
     def test_a_failed_download_is_named(self):
         self.crate.unlink()
         self.assertRefused("could not download oqs-sys.* with cargo")
+
+
+class S2nBignum(ScriptsTestCase):
+    def need_it(self, machine):
+        for path, text in [("cc", f"#!/bin/sh\necho {machine}\n"), ("pq5/scripts/need", NEED_S2N)]:
+            (self.folder / path).write_text(text)
+            (self.folder / path).chmod(0o755)
+        self.env["CC"] = str(self.folder / "cc")
+        return self.script("need")
+
+    def test_an_offline_folder_without_it_still_builds_and_says_so(self):
+        done = self.need_it("x86_64-linux-gnu")
+        self.assertEqual(done.stdout, "prefix ''\n")
+        self.assertRegex(done.stderr, r"aws-lc-sys-[\d.]+crate is not in the offline folder")
+
+    def test_other_processors_do_not_look_for_it(self):
+        done = self.need_it("riscv64-linux-gnu")
+        self.assertEqual((done.stdout, done.stderr), ("prefix ''\n", ""))
+
+    def test_another_crate_is_refused(self):
+        version = re.search(r"AWS_LC_CRATE_VERSION=(.*)", self.pins.read_text())[1]
+        (self.offline / f"aws-lc-sys-{version}.crate").write_text("not AWS-LC")
+        done = self.need_it("aarch64-linux-gnu")
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("wrong SHA-256", done.stderr)
+        self.assertNothingLeft()
 
 
 class Skips(unittest.TestCase):
