@@ -43,6 +43,8 @@ bool pq5_dname_equal(pq5_bytes a, pq5_bytes b)
 {
     if (a.size != b.size)
         return false;
+    if (pq5_bytes_equal(a, b))
+        return true;
     for (size_t i = 0; i < a.size; i++) {
         if (lower(a.data[i]) != lower(b.data[i]))
             return false;

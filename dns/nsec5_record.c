@@ -64,37 +64,42 @@ bool pq5_nsec5_has_type(const pq5_nsec5 *record, uint16_t type)
 uint16_t pq5_key_tag(pq5_bytes rdata)
 {
     uint32_t sum = 0;
-    for (size_t i = 0; i < rdata.size; i++)
-        sum += i % 2 ? rdata.data[i] : (uint32_t)rdata.data[i] << 8;
+    for (size_t i = 1; i < rdata.size; i += 2)
+        sum += pq5_read_u16(rdata.data + i - 1);
+    if (rdata.size % 2)
+        sum += (uint32_t)rdata.data[rdata.size - 1] << 8;
     return (uint16_t)(sum + (sum >> 16));
 }
 
-static int base32hex_digit(uint8_t character)
+/* One more than each digit's value. A table, since branches on random digits are slow. */
+// clang-format off
+static const uint8_t base32hex[UINT8_MAX + 1] = {
+    ['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,
+    ['A'] = 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32,
+    ['a'] = 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32};
+// clang-format on
+
+/* Four digits are 20 bits. Any other character sets a higher bit. */
+static uint32_t read_four_digits(const uint8_t *text)
 {
-    if (character >= '0' && character <= '9')
-        return character - '0';
-    uint8_t folded = character | 0x20;
-    return folded >= 'a' && folded <= 'v' ? folded - 'a' + 10 : -1;
+    return (base32hex[text[0]] - 1U) << 15 | (base32hex[text[1]] - 1U) << 10 |
+           (base32hex[text[2]] - 1U) << 5 | (base32hex[text[3]] - 1U);
 }
 
 bool pq5_nsec5_owner_hash(pq5_bytes owner, uint8_t hash[PQ5_VRF_HASH_SIZE])
 {
     if (owner.data[0] != PQ5_NSEC5_LABEL_SIZE)
         return false;
-    uint32_t pending = 0;
-    unsigned bits = 0;
-    for (size_t i = 1; i <= PQ5_NSEC5_LABEL_SIZE; i++) {
-        int digit = base32hex_digit(owner.data[i]);
-        if (digit < 0)
-            return false;
-        pending = pending << 5 | (uint32_t)digit;
-        bits += 5;
-        if (bits >= 8) {
-            bits -= 8;
-            *hash++ = (uint8_t)(pending >> bits);
-            pending &= (1U << bits) - 1;
-        }
+    const uint8_t *text = owner.data + 1, *last = text + PQ5_NSEC5_LABEL_SIZE - 4;
+    uint32_t all_groups = 0;
+    for (; text < last; text += 8, hash += 5) {
+        uint32_t high = read_four_digits(text), low = read_four_digits(text + 4);
+        all_groups |= high | low;
+        hash[0] = (uint8_t)(high >> 12);
+        pq5_write_u32(hash + 1, high << 20 | low);
     }
+    uint32_t end = read_four_digits(last);
+    pq5_write_u16(hash, (uint16_t)(end >> 4));
     /* Stray bits in the last digit would give one hash sixteen owners. */
-    return pending == 0;
+    return (all_groups | end) >> 20 == 0 && end % 16 == 0;
 }

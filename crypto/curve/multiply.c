@@ -44,10 +44,12 @@ static int recode_digits(digit *digits, const pq5_multiple *multiple)
     uint64_t carry = 0;
     for (size_t position = 0; position <= multiple->scalar_limbs * PQ5_LIMB_BITS;) {
         uint64_t bits = bits_from(multiple, position) + carry;
-        if ((bits & 1) == 0) { /* a carry travels on through the ones that it cleared */
-            position += bits ? (size_t)__builtin_ctzll(bits) : PQ5_LIMB_BITS;
+        /* A carry travels on through the ones that it cleared. */
+        size_t zeros = bits ? (size_t)__builtin_ctzll(bits) : PQ5_LIMB_BITS;
+        position += zeros;
+        if (zeros > PQ5_LIMB_BITS - WINDOW)
             continue;
-        }
+        bits >>= zeros;
         int window = (int)(bits % (1 << WINDOW));
         carry = (uint64_t)window >> (WINDOW - 1);
         digits[count++] = (digit){(int16_t)position, (int16_t)(window - (int)(carry << WINDOW))};

@@ -102,14 +102,13 @@ static void add_point(pq5_point *sum, const pq5_point *other, bool negated)
             field_negate(sum->y, sum->y);
         return;
     }
-    element x, y;
-    scale((uint64_t *[]){x, y}, (const uint64_t *[]){other->x, other->y}, sum->z);
-    if (negated)
-        field_negate(y, y);
+    element x, y[2];
+    scale((uint64_t *[]){x, y[0]}, (const uint64_t *[]){other->x, other->y}, sum->z);
+    field_negate(y[1], y[0]);
     field_multiply(sum->x, sum->x, other->zz);
     field_multiply(sum->y, sum->y, other->zzz);
     field_multiply(sum->z, sum->z, other->z);
-    add_with_same_z(sum, x, y);
+    add_with_same_z(sum, x, y[negated]);
 }
 
 static void add_entry(pq5_point *sum, const uint64_t *entry, bool negated)
@@ -122,11 +121,10 @@ static void add_entry(pq5_point *sum, const uint64_t *entry, bool negated)
             field_negate(sum->y, sum->y);
         return;
     }
-    element x, y;
-    scale((uint64_t *[]){x, y}, (const uint64_t *[]){entry, entry + LIMBS}, sum->z);
-    if (negated)
-        field_negate(y, y);
-    add_with_same_z(sum, x, y);
+    element x, y[2];
+    scale((uint64_t *[]){x, y[0]}, (const uint64_t *[]){entry, entry + LIMBS}, sum->z);
+    field_negate(y[1], y[0]);
+    add_with_same_z(sum, x, y[negated]);
 }
 
 static void make_affine(pq5_point *point, const uint64_t *z_inverse)

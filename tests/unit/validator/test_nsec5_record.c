@@ -1,4 +1,5 @@
 /* Names, and the RDATA of the three record types. */
+#include <ctype.h>
 #include <stdio.h>
 
 #include "tests/unit/support/nsec5_kit.h"
@@ -82,6 +83,37 @@ START_TEST(an_owner_has_one_spelling_apart_from_letter_case)
 }
 END_TEST
 
+/* Bit by bit, as RFC 4648 section 7 has it. */
+static bool slowly_decode(const uint8_t *label, uint8_t hash[PQ5_VRF_HASH_SIZE])
+{
+    static const char digits[] = "0123456789abcdefghijklmnopqrstuv";
+    uint8_t bytes[PQ5_VRF_HASH_SIZE + 1] = {0};
+    for (size_t bit = 0; bit < (size_t)5 * PQ5_NSEC5_LABEL_SIZE; bit++) {
+        const char *digit = memchr(digits, tolower(label[bit / 5]), sizeof digits - 1);
+        if (!digit)
+            return false;
+        bytes[bit / 8] |= (uint8_t)(((digit - digits) >> (4 - bit % 5) & 1) << (7 - bit % 8));
+    }
+    memcpy(hash, bytes, PQ5_VRF_HASH_SIZE);
+    return bytes[PQ5_VRF_HASH_SIZE] == 0;
+}
+
+START_TEST(every_octet_is_read_in_every_place_of_an_owner)
+{
+    for (size_t place = 1; place <= PQ5_NSEC5_LABEL_SIZE; place++) {
+        kit_blob owner = kit_name(HASH_LABEL ".z");
+        for (unsigned octet = 0; octet <= UINT8_MAX; octet++) {
+            uint8_t hash[PQ5_VRF_HASH_SIZE], expected[PQ5_VRF_HASH_SIZE];
+            owner.data[place] = (uint8_t)octet;
+            bool valid = slowly_decode(owner.data + 1, expected);
+            if (pq5_nsec5_owner_hash(kit_bytes(&owner), hash) != valid ||
+                (valid && memcmp(hash, expected, sizeof hash) != 0))
+                ck_abort_msg("octet %u in place %zu", octet, place);
+        }
+    }
+}
+END_TEST
+
 START_TEST(names_are_measured_within_their_limits)
 {
     ck_assert_uint_eq(pq5_dname_measure(pq5_test_hex("016100ffff")), 3);
@@ -122,6 +154,7 @@ Suite *pq5_test_suite(void)
     tcase_add_test(parsers, a_malformed_nsec5_is_refused);
     tcase_add_test(parsers, keys_and_proofs_are_read);
     tcase_add_test(parsers, an_owner_has_one_spelling_apart_from_letter_case);
+    tcase_add_test(parsers, every_octet_is_read_in_every_place_of_an_owner);
     tcase_add_test(parsers, names_are_measured_within_their_limits);
     tcase_add_test(parsers, ancestry_goes_by_whole_labels);
     tcase_add_test(parsers, names_print_as_plain_text);

@@ -46,14 +46,23 @@ def run(session: Session) -> Iterator[Item]:
         trials[title]()
     samples = session.interleave("dnsperf", trials, session.rounds(3, 15))
     rates = {title: spread(one.rate for one in found) for title, found in samples.items()}
+    lies = [one.rate for one in samples.get(denials.WHITE_LIES, [])]
     rows: list[list[Cell]] = []
     for title, found in samples.items():
         cpu = [one.cpu for one in found]
         overhead = ratio(cpu, [one.proof for one in found]) if title in _VRFS else None
-        rows.append([denials.SERVERS[title], title, rates[title], spread(cpu), overhead])
+        lead = ratio([one.rate for one in found], lies) if lies and title in _VRFS else None
+        rows.append([denials.SERVERS[title], title, rates[title], spread(cpu), overhead, lead])
     yield Table(
         "NXDOMAIN answers from one thread",
-        ["Server", "Denial", "Per second", "CPU each, µs", "CPU ÷ one proof's"],
+        [
+            "Server",
+            "Denial",
+            "Per second",
+            "CPU each, µs",
+            "CPU ÷ one proof's",
+            "Rate ÷ white lies'",
+        ],
         rows,
         f"dnsperf keeps {dnsperf.OUTSTANDING} questions in flight and never repeats a name. It runs"
         " on the same machine, so the rate needs two idle cores; the CPU figure does not. NSD does"
