@@ -98,6 +98,43 @@ class Proofs(ToolTestCase):
         self.assertEqual(online_proofs(server), 1)
 
 
+class Bursts(ToolTestCase):
+    """The server is stopped while queries queue up, so that their answers leave in batches."""
+
+    def assertAllAnswered(self, send_in_between):
+        server = Pq5Serve(self.lab, ["-j", "1", self.write(version(1))])
+        clients = [self.enterContext(socket.socket(type=socket.SOCK_DGRAM)) for _ in range(45)]
+        server.process.signal(signal.SIGSTOP)
+        try:
+            for number, client in enumerate(clients):
+                client.sendto(query(f"n{number}.{ORIGIN}"), server.endpoint)
+                if number % 4 == 0:
+                    send_in_between(server.endpoint)
+        finally:
+            server.process.signal(signal.SIGCONT)
+        for number, client in enumerate(clients):
+            client.settimeout(process.PATIENCE)
+            reply = dns.message.from_wire(client.recv(4096))
+            self.assertEqual(str(reply.question[0].name), f"n{number}.{ORIGIN}")
+            self.assertEqual(reply.rcode().name, "NXDOMAIN")
+
+    def test_each_client_gets_its_own_answer(self):
+        with socket.socket(type=socket.SOCK_DGRAM) as stranger:
+            self.assertAllAnswered(lambda server: stranger.sendto(b"no query", server))
+
+    def test_an_answer_that_cannot_be_sent_holds_back_no_other(self):
+        if not self.lab.isolated:
+            self.skipTest("a raw socket needs a private network namespace")
+        wire = query()
+        with socket.socket(socket.AF_INET, socket.SOCK_RAW, socket.IPPROTO_UDP) as raw:
+
+            def ask_from_port_zero(server):
+                header = struct.pack("!4H", 0, server.port, 8 + len(wire), 0)
+                raw.sendto(header + wire, (server.host, 0))
+
+            self.assertAllAnswered(ask_from_port_zero)
+
+
 class Reloading(ToolTestCase):
     def test_no_query_is_lost(self):
         zone = self.sign(version(1), "--nsec5", self.nsec5_key)
