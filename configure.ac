@@ -1,4 +1,4 @@
-AC_INIT([pq5], [0.2.0])
+AC_INIT([pq5], [0.2.1])
 AC_CONFIG_SRCDIR([crypto/scheme.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability -Wno-override])
@@ -22,6 +22,7 @@ AC_DEFUN([PQ5_SWITCH], [
 AC_SUBST([SWITCHES])
 AC_CHECK_TYPE([unsigned __int128], [], [enable_own_arithmetic=no])
 PQ5_SWITCH([own-arithmetic], [OWN_ARITHMETIC], [verify with library arithmetic alone], [disable])
+PQ5_SWITCH([avx512], [AVX512], [verify as on a processor without AVX-512], [disable])
 PQ5_SWITCH([sk-dnssec], [SK_DNSSEC], [add the SK-DNSSEC experiment], [enable])
 PQ5_SWITCH([fuzzing], [FUZZING], [link the libFuzzer targets (see scripts/fuzz)], [enable])
 

@@ -2,6 +2,7 @@
 
 #include "crypto/curve/comb.h"
 #include "crypto/curve/element.h"
+#include "crypto/own_arithmetic.h"
 
 #include <pthread.h>
 
@@ -22,8 +23,7 @@ static bool cpu_runs_fast_kernels(void)
 /* The compiler's test also asks whether the operating system saves the registers. */
 static bool cpu_runs_lane_kernels(void)
 {
-    return cpu_runs_fast_kernels() && __builtin_cpu_supports("avx512ifma") &&
-           __builtin_cpu_supports("avx512vl");
+    return cpu_runs_fast_kernels() && PQ5_CPU_HAS_IFMA() && __builtin_cpu_supports("avx512vl");
 }
 #else
 #define KERNELS(name)                                                                              \

@@ -43,7 +43,8 @@ PLAIN_IFMA_OBJECTS = $(libpq5plainifma_a_OBJECTS)
 EXTRA_LIBRARIES = libpq5plainifma.a
 libpq5plainifma_a_SOURCES = crypto/curve/curve.c crypto/curve/lanes/edwards25519.c \
 	crypto/curve/lanes/p256.c crypto/curve/lanes/p384.c crypto/ifma/kernel.c
-libpq5plainifma_a_CPPFLAGS = $(AM_CPPFLAGS) -isystem $(srcdir)/tests/unit/crypto/plain_ifma -include immintrin.h
+libpq5plainifma_a_CPPFLAGS = $(AM_CPPFLAGS) -DPQ5_AVX512=1 \
+	-isystem $(srcdir)/tests/unit/crypto/plain_ifma -include immintrin.h
 libpq5plainifma_a_CFLAGS = $(AM_CFLAGS) -Wno-psabi
 
 check_PROGRAMS += tests/unit/crypto/curve/test_curve_lanes_plain

@@ -52,6 +52,7 @@ parse_arguments() {
             -h | --help) usage && exit ;;
             --stock) stock=stock ;;
             --disable-own-arithmetic) pq5_flags+=("$1") variant=library-arithmetic ;;
+            --disable-avx512) pq5_flags+=("$1") variant=avx2 ;;
             --enable-sk-dnssec) pq5_flags+=("$1") sk_dnssec=yes ;;
             --without-s2n-bignum) without_s2n=yes ;;
             --host=*) pq5_flags+=("$1") unbound_flags+=("$1") ;;

@@ -1,5 +1,6 @@
 /* Each way of raising an RSA signature to its exponent, against OpenSSL's BN_mod_exp. */
 #include "crypto/library/rsa/key.h"
+#include "crypto/own_arithmetic.h"
 #include "tests/unit/support/crypto_support.h"
 
 #include <stdio.h>
@@ -122,7 +123,7 @@ START_TEST(ifma_is_used_where_the_processor_has_it)
 #ifdef PQ5_PLAIN_IFMA
     expected = true;
 #else
-    expected = __builtin_cpu_supports("avx512ifma");
+    expected = PQ5_CPU_HAS_IFMA();
 #endif
 #endif
     uint8_t modulus[256];
