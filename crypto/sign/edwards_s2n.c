@@ -14,8 +14,7 @@
 
 enum {
     LIMBS = 4,
-    COFACTOR_BITS = 3,
-    LIBRARY_STACK_SIZE = 4096 /* the multiplications leave their scalar in it */
+    COFACTOR_BITS = 3
 };
 
 static const uint64_t zero[LIMBS];
@@ -61,7 +60,6 @@ static bool multiply(pq5_edwards_point *product, const uint8_t *scalar, const pq
         edwards25519_scalarmuldouble(product->xy, limbs, h->xy, zero);
     else
         edwards25519_scalarmulbase(product->xy, limbs);
-    sodium_stackzero(LIBRARY_STACK_SIZE);
     sodium_memzero(limbs, sizeof limbs);
     edwards25519_encode(product->encoded.bytes, product->xy);
     return !is_neutral(product); /* a nonce of zero would give the key away */

@@ -2,7 +2,10 @@
 
 #include "crypto/sign/prover_family.h"
 
+#include <sodium.h>
 #include <stdlib.h>
+
+#define LIBRARY_STACK_SIZE 16384
 
 static const pq5_prover_family *const families[PQ5_VRF_COUNT] = {
     &pq5_p256_provers, &pq5_ed25519_provers, &pq5_rsa_provers};
@@ -80,15 +83,24 @@ pq5_bytes pq5_prover_secret_key(const pq5_prover *prover)
     return prover->pair.secret_key;
 }
 
+/* The libraries leave the key and the nonce in their frames, and a nonce gives the key away. */
+static bool prove_and_wipe(const pq5_prover *prover, pq5_bytes input, bool hash_only,
+                           pq5_vrf_proof *proof)
+{
+    bool done = prover->family->prove(prover, input, hash_only, proof);
+    sodium_stackzero(LIBRARY_STACK_SIZE);
+    return done;
+}
+
 bool pq5_prover_prove(const pq5_prover *prover, pq5_bytes input, pq5_vrf_proof *proof)
 {
-    return prover->family->prove(prover, input, false, proof);
+    return prove_and_wipe(prover, input, false, proof);
 }
 
 bool pq5_prover_hash(const pq5_prover *prover, pq5_bytes input, uint8_t hash[PQ5_VRF_HASH_SIZE])
 {
     pq5_vrf_proof proof;
-    if (!prover->family->prove(prover, input, true, &proof))
+    if (!prove_and_wipe(prover, input, true, &proof))
         return false;
     memcpy(hash, proof.hash, PQ5_VRF_HASH_SIZE);
     return true;

@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2034
 # The Edwards25519 routines of s2n-bignum: a static library in the cache, for pq5's prover.
 
+S2N_PREFIX=''
 S2N_CRATE=aws-lc-sys-$AWS_LC_CRATE_VERSION.crate
 S2N_ROUTINES=(
     bignum_{inv,mul}_p25519 edwards25519_{decode,encode,pdouble,scalarmulbase,scalarmuldouble}
@@ -23,10 +24,10 @@ build_s2n_bignum() {
 # Leaves S2N_PREFIX empty where the prover must do without.
 need_s2n_bignum() {
     local folder
-    S2N_PREFIX=''
-    case $(${CC:-gcc} -dumpmachine) in
-    x86_64-*-gnu | x86_64-*-linux | x86_64-*-musl) folder=x86_att ;;
-    aarch64-*) folder=arm ;;
+    # shellcheck disable=SC2086 # flags such as -m32 change the processor
+    case $(echo __x86_64__ __AARCH64EL__ __LP64__ | ${CC:-gcc} ${CFLAGS:-} -E -P - | tail -n 1) in
+    '1 __AARCH64EL__ 1') folder=x86_att ;;
+    '__x86_64__ 1 1') folder=arm ;;
     *) return 0 ;;
     esac
     if [[ ${PQ5_OFFLINE:-} && ! -f $PQ5_OFFLINE/$S2N_CRATE && ! -f $DOWNLOADS/$S2N_CRATE ]]; then

@@ -167,26 +167,27 @@ class LiboqsCrate(ScriptsTestCase):
 
 
 class S2nBignum(ScriptsTestCase):
-    def need_it(self, machine):
-        for path, text in [("cc", f"#!/bin/sh\necho {machine}\n"), ("pq5/scripts/need", NEED_S2N)]:
+    def need_it(self, macros):
+        """A script stands in for the compiler, and prints what its processor's macros become."""
+        for path, text in [("cc", f"#!/bin/sh\necho {macros}\n"), ("pq5/scripts/need", NEED_S2N)]:
             (self.folder / path).write_text(text)
             (self.folder / path).chmod(0o755)
         self.env["CC"] = str(self.folder / "cc")
         return self.script("need")
 
     def test_an_offline_folder_without_it_still_builds_and_says_so(self):
-        done = self.need_it("x86_64-linux-gnu")
+        done = self.need_it("1 __AARCH64EL__ 1")
         self.assertEqual(done.stdout, "prefix ''\n")
         self.assertRegex(done.stderr, r"aws-lc-sys-[\d.]+crate is not in the offline folder")
 
     def test_other_processors_do_not_look_for_it(self):
-        done = self.need_it("riscv64-linux-gnu")
+        done = self.need_it("__x86_64__ __AARCH64EL__ 1")
         self.assertEqual((done.stdout, done.stderr), ("prefix ''\n", ""))
 
     def test_another_crate_is_refused(self):
         version = re.search(r"AWS_LC_CRATE_VERSION=(.*)", self.pins.read_text())[1]
         (self.offline / f"aws-lc-sys-{version}.crate").write_text("not AWS-LC")
-        done = self.need_it("aarch64-linux-gnu")
+        done = self.need_it("__x86_64__ 1 1")
         self.assertEqual(done.returncode, 1)
         self.assertIn("wrong SHA-256", done.stderr)
         self.assertNothingLeft()
