@@ -5,6 +5,7 @@
 #include "dns/dname.h"
 #include "plugin/core/rrset_view.h"
 #include "services/cache/dns.h"
+#include "services/cache/rrset.h"
 #include "sldns/rrdef.h"
 #include "util/data/dname.h"
 #include "util/module.h"
@@ -94,10 +95,13 @@ static void distrust_expansions(const struct reply_info *message, size_t start, 
         bool unproven = pq5_expanded_below(message->rrsets[i]).data ||
                         (redirected && type == LDNS_RR_TYPE_CNAME);
         redirected |= unproven && type == LDNS_RR_TYPE_DNAME;
-        if (unproven && data->security == sec_status_secure) {
-            data->security = sec_status_unchecked;
+        if (!unproven)
+            continue;
+        /* One that has been made bogus still has the rank that its RRSIG earned. */
+        if (data->security == sec_status_secure || data->trust == rrset_trust_validated)
             data->trust = rrset_trust_add_noAA;
-        }
+        if (data->security == sec_status_secure)
+            data->security = sec_status_unchecked;
     }
 }
 
@@ -123,4 +127,11 @@ void pq5_distrust_unproven_expansions(struct module_qstate *qstate, const struct
     if (message->security == sec_status_bogus && vq->rrset_skip < proven)
         proven = vq->rrset_skip;
     distrust_expansions(message, proven, message->rrset_count);
+
+    /* Without its rank, a refused expansion would not replace even the iterator's copy of it. */
+    for (size_t i = proven; i < message->an_numrrsets; i++) {
+        struct ub_packed_rrset_key *rrset = message->rrsets[i];
+        if (pq5_rrset_data(rrset)->security == sec_status_bogus && pq5_expanded_below(rrset).data)
+            rrset_update_sec_status(qstate->env->rrset_cache, rrset, *qstate->env->now);
+    }
 }
