@@ -26,7 +26,8 @@ typedef struct {
 typedef struct {
     struct ub_packed_rrset_key *keys; /* the last set that this query fetched and verified */
     pq5_bytes refetched_zone;
-    const char *failure; /* of the last fetch */
+    pq5_bytes failed_zone; /* the next three are about this zone alone */
+    const char *failure;   /* of the last fetch */
     unsigned failures;
     struct sock_list *failed_servers;
     pq5_holddown *charged; /* where a fetch in vain is noted; NULL if another query began it */

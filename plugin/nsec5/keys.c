@@ -67,6 +67,19 @@ static pq5_nsec5_holddowns *holddowns_of(const pq5_nsec5_case *nsec5_case)
     return pq5_feature_state(nsec5_case->qstate->env, &pq5_nsec5_feature);
 }
 
+/* What went wrong in an earlier link of a CNAME chain is not held against this zone. */
+static pq5_key_lookup *lookup_for_zone(struct val_qstate *vq)
+{
+    pq5_key_lookup *lookup = &vq->nsec5->lookup;
+    if (!pq5_dname_equal(lookup->failed_zone, pq5_zone_of(vq))) {
+        lookup->failed_zone = pq5_zone_of(vq);
+        lookup->failure = NULL;
+        lookup->failures = 0;
+        lookup->failed_servers = NULL;
+    }
+    return lookup;
+}
+
 static bool is_held(const pq5_nsec5_case *nsec5_case, pq5_holddown *holddown)
 {
     return nsec5_case->vq->nsec5->lookup.failures >= PQ5_HOLDDOWN_FAILURES ||
@@ -77,7 +90,7 @@ static bool is_held(const pq5_nsec5_case *nsec5_case, pq5_holddown *holddown)
 bool pq5_nsec5_fetch_keys(const pq5_nsec5_case *nsec5_case)
 {
     pq5_holddown *holddown = holddowns_of(nsec5_case)->fetches;
-    pq5_key_lookup *lookup = &nsec5_case->vq->nsec5->lookup;
+    pq5_key_lookup *lookup = lookup_for_zone(nsec5_case->vq);
     if (!is_held(nsec5_case, holddown))
         return start_lookup(nsec5_case, holddown, false);
     if (!lookup->failure)
@@ -88,7 +101,7 @@ bool pq5_nsec5_fetch_keys(const pq5_nsec5_case *nsec5_case)
 static void note_fetch_in_vain(struct module_qstate *qstate, struct val_qstate *vq)
 {
     pq5_key_lookup *lookup = &vq->nsec5->lookup;
-    if (lookup->charged)
+    if (lookup->charged && !val_starved(qstate, vq))
         pq5_holddown_note_failure(lookup->charged, pq5_zone_of(vq), *qstate->env->now);
     lookup->charged = NULL;
 }
@@ -96,7 +109,7 @@ static void note_fetch_in_vain(struct module_qstate *qstate, struct val_qstate *
 bool pq5_nsec5_refetch_keys(const pq5_nsec5_case *nsec5_case)
 {
     pq5_holddown *holddown = holddowns_of(nsec5_case)->refetches;
-    pq5_key_lookup *lookup = &nsec5_case->vq->nsec5->lookup;
+    pq5_key_lookup *lookup = lookup_for_zone(nsec5_case->vq);
     pq5_bytes zone = pq5_zone_of(nsec5_case->vq);
     if (pq5_dname_equal(lookup->refetched_zone, zone)) {
         if (lookup->charged == holddown)

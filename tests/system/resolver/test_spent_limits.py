@@ -1,0 +1,60 @@
+"""A CNAME chain that uses up its query's limits fails alone, not with the zone that it leads to."""
+
+from pq5lab.signer import Nsec, Nsec5, Zone
+from support import anchor_for
+from support.nsec5 import Nsec5TestCase, append_authority
+
+LONGEST_CHAIN = 10
+
+
+class SpentLimits(Nsec5TestCase):
+    def chain_to(self, target, links):
+        """The first name of so many CNAMEs, in a new zone."""
+        text = "".join(f"c{n} CNAME c{n - 1}\n" for n in range(1, links))
+        return self.zone(f"c0 CNAME {target}\n{text}").name(f"c{links - 1}")
+
+    def run_out_at_every_step(self, options, target, anchored=False):
+        """Gives why the chains failed. Each leads to a new zone, which must go on working."""
+        victims = [self.zone() for _ in range(LONGEST_CHAIN)]
+        anchors = "".join(anchor_for(victim) for victim in victims if anchored)
+        resolver, reasons = self.another_resolver(f"{options}\n{anchors}"), ""
+        self.assertSecure(resolver.ask(".", "SOA"))
+        for links, victim in enumerate(victims, 1):
+            reasons += resolver.ask(self.chain_to(victim.name(target), links)).reason + "\n"
+            with self.subTest(links=links):
+                self.assertSecure(self.ask(victim, "www", resolver=resolver))
+                self.assertSecure(self.ask(victim, "other", resolver=resolver), "NXDOMAIN")
+        return reasons
+
+    def test_signature_checks(self):
+        reasons = self.run_out_at_every_step("val-validation-attempts: 9", "nx")
+        for step in ("for DS", "for key", "NSEC5KEY does not verify"):
+            self.assertRegex(reasons, f"(?m)^(?=.*too many validation attempts).*{step}")
+
+    def test_signature_checks_for_a_trust_anchor(self):
+        reasons = self.run_out_at_every_step("val-validation-attempts: 9", "www", anchored=True)
+        self.assertRegex(reasons, "too many validation attempts.*for trust anchor")
+
+    def test_digests_of_keys(self):
+        reasons = self.run_out_at_every_step("val-hash-attempts: 0", "www")
+        self.assertRegex(reasons, "for key")
+
+    def test_upstream_queries(self):
+        reasons = self.run_out_at_every_step("max-global-quota: 12", "nx")
+        self.assertRegex(reasons, "for key")
+
+    def test_nsec5_proofs(self):
+        child = self.unsigned_child(self.zone())
+        spender = self.tree.add(
+            Zone(self.zone().name("0." * 23 + "1"), f"alias CNAME {child.name('a')}", [])
+        )
+        self.assertBogus(self.ask(spender, "alias"), "too many NSEC5PROOF verifications for DS")
+        self.assertInsecure(self.ask(child, "b"))
+
+    def test_nsec5key_lookups(self):
+        child = self.unsigned_child(self.zone())
+        keyless = self.zone(f"*.alias CNAME {child.name('a')}", denial=Nsec())
+        evidence = keyless.chain(Nsec5()).evidence("x.alias")
+        keyless.hook = lambda x: x.asks("x.alias") and append_authority(x, evidence)
+        self.assertInsecure(self.ask(keyless, "x.alias"))
+        self.assertInsecure(self.ask(child, "b"))
