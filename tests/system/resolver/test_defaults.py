@@ -10,9 +10,9 @@ import dns.flags
 import dns.message
 import dns.query
 
-from pq5lab.bench.internet.clients import ask_at_rate
 from pq5lab.bench.internet.servers import Servers
 from pq5lab.bench.internet.zones import Model, in_turn
+from pq5lab.bench.traffic.clients import ask_at_rate
 from pq5lab.programs import locations, process
 from pq5lab.programs.resolvers.unbound import PATIENT_OPTIONS, Unbound
 from pq5lab.signer import Key, Zone

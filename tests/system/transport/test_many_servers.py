@@ -2,9 +2,9 @@
 
 import unittest
 
-from pq5lab.bench.internet.clients import ask_at_rate
 from pq5lab.bench.internet.servers import Servers
 from pq5lab.bench.internet.zones import Model, Tcp, in_turn, zipf_mix
+from pq5lab.bench.traffic.clients import ask_at_rate
 from pq5lab.lab import Lab
 from pq5lab.programs.process import PATIENCE
 from pq5lab.programs.resolvers.unbound import PATIENT_OPTIONS, SLOW_SERVERS, Unbound

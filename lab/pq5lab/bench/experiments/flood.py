@@ -1,5 +1,6 @@
 """What a flood of costly validations does to other clients."""
 
+import functools
 import multiprocessing
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
@@ -14,7 +15,8 @@ from pq5lab.bench.setups.contenders import STOCK
 from pq5lab.bench.setups.decoy import with_decoy_signature
 from pq5lab.bench.setups.sites import NSD_OPTIONS, P256, Site, Sites
 from pq5lab.bench.traffic import flood, workloads
-from pq5lab.bench.traffic.flood import Service, question
+from pq5lab.bench.traffic.clients import Outcome, Question, ask_at_rate
+from pq5lab.bench.traffic.flood import question
 from pq5lab.bench.traffic.load import Expected, ask_all
 from pq5lab.figures.results import Bars, Figure, Item, Table
 from pq5lab.programs import locations, process, zonetools
@@ -30,6 +32,8 @@ SECONDS = (25, 450)
 OVERLOAD, LEAST_RATE = 3, 5000
 CLIENT_MS, ZONE_MS = 15, 30
 BYSTANDER_RATE, LIGHT_RATE = 1000, 5
+BYSTANDER, LIGHT_CLIENT = "127.1.0.1", "127.3.0.1"
+LOST_AFTER = 1.0  # seconds
 UNCACHED_EVERY = 10
 CACHED_NAMES = 20
 
@@ -58,8 +62,8 @@ class Trial:
     wanted_rate: float
     rate: float
     core_share: float
-    service: Service
-    light_service: Service
+    service: Outcome
+    light_service: Outcome
 
 
 class Range:
@@ -103,12 +107,14 @@ class Range:
         sending = self.pool.submit(
             flood.flood, resolver.endpoint, victim.site.origin, sources, rate, seconds
         )
+        ask = functools.partial(ask_at_rate, resolver.endpoint, patience=LOST_AFTER)
         light_names = victim.site.names[: int(seconds * LIGHT_RATE)]
         light = self.pool.submit(
-            flood.bystander, resolver.endpoint, light_names, LIGHT_RATE, flood.LIGHT_CLIENT
+            ask, [*map(Question, light_names)], LIGHT_RATE, sources=[LIGHT_CLIENT]
         )
-        service = flood.bystander(resolver.endpoint, asked, BYSTANDER_RATE)
-        trial = Trial(rate, sending.result(), load.result(), service, light.result())
+        service = ask([*map(Question, asked)], BYSTANDER_RATE, sources=[BYSTANDER])
+        timely = service.within(LOST_AFTER), light.result().within(LOST_AFTER)
+        trial = Trial(rate, sending.result(), load.result(), *timely)
         resolver.stop()
         return trial
 
@@ -141,7 +147,7 @@ def run(session: Session) -> Iterator[Item]:
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
         setting = Range(session, pool, sites, elsewhere)
         # Both processes must be ready when the first bystander starts.
-        for started in [pool.submit(question, ".") for _ in range(2)]:
+        for started in [pool.submit(Question, ".") for _ in range(2)]:
             started.result()
         spreads = session.size(dict(list(_SOURCES.items())[:2]), _SOURCES)
         session.plan(len(victims) * len(spreads) * len(setting.binaries))
@@ -194,7 +200,7 @@ def _report(
         f" a bystander asks {BYSTANDER_RATE:,} times a second in another signed zone, every"
         f" {UNCACHED_EVERY}th time for an uncached name, and a light client asks for {LIGHT_RATE}"
         " uncached names a second in the flooded zone. A query is lost unless a secure answer"
-        f" comes within {flood.LOST_AFTER:g} s. Every resolver has one thread and default options."
+        f" comes within {LOST_AFTER:g} s. Every resolver has one thread and default options."
         f" The fixed budgets are {CLIENT_MS} ms a second for a client and {ZONE_MS} ms for a zone."
         " Stock Unbound validates neither NSEC5 nor SPHINCS+, so it takes a faster flood to"
         " saturate it there, and the light client gets no secure answer from it."
@@ -215,13 +221,17 @@ def _report(
         " cores with the resolver, the name servers and the bystander." * slow,
     )
     services = {name: [case[name].service for case in trials.values()] for name in names}
-    lost = {name: [100 * one.lost for one in row] for name, row in services.items()}
-    p99 = {name: [one.percentile(0.99) for one in row] for name, row in services.items()}
+    lost = {name: [_lost_percent(one) for one in row] for name, row in services.items()}
+    p99 = {name: [one.percentile(99) for one in row] for name, row in services.items()}
     yield Bars("The bystander's lost queries", "percent", list(trials), lost)
     yield Bars("The bystander's p99", "ms, logarithmic", list(trials), p99, log=True)
 
 
 def _figures(trial: Trial) -> list[Figure]:
     load = map(round, (trial.wanted_rate, trial.rate, 100 * trial.core_share))
-    delays = map(trial.service.percentile, (0.5, 0.99, 1))
-    return [*load, 100 * trial.service.lost, *delays, 100 * trial.light_service.lost]
+    delays = map(trial.service.percentile, (50, 99, 100))
+    return [*load, _lost_percent(trial.service), *delays, _lost_percent(trial.light_service)]
+
+
+def _lost_percent(service: Outcome) -> float:
+    return 100 * service.delays.count(None) / len(service.delays)

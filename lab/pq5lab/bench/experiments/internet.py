@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pq5lab.bench.internet import clients, zones
-from pq5lab.bench.internet.clients import Outcome
+from pq5lab.bench.internet import zones
 from pq5lab.bench.internet.servers import Servers
-from pq5lab.bench.internet.zones import Model, Question, Tcp
+from pq5lab.bench.internet.zones import Model, Tcp
 from pq5lab.bench.probes.cpu import CpuClock
 from pq5lab.bench.session import Session
+from pq5lab.bench.traffic.clients import Outcome, Question, ask_at_rate
 from pq5lab.figures.results import Cell, Figure, Item, Lines, Table
 from pq5lab.programs import locations
 from pq5lab.programs.resolvers.unbound import Unbound
@@ -59,7 +59,7 @@ class Internet:
         self._servers.take_counts()
         clock = CpuClock(resolver.process.pid)
         before = clock.microseconds()
-        outcome = clients.ask_at_rate(resolver.endpoint, questions, rate)
+        outcome = ask_at_rate(resolver.endpoint, questions, rate)
         trial = Trial(outcome, clock.microseconds() - before, self._servers.take_counts())
         resolver.stop()
         return trial

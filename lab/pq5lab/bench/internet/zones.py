@@ -13,6 +13,7 @@ import dns.rcode
 from dns.rdatatype import DNSKEY, DS, NS, NSEC, SOA, A, RdataType
 
 from pq5lab.bench.setups.quick_signer import TTL, QuickKey, QuickRRset, key_set, wire_record
+from pq5lab.bench.traffic.clients import Question
 from pq5lab.bench.traffic.load import wire_name
 from pq5lab.endpoint import Endpoint
 from pq5lab.lab import Lab
@@ -52,12 +53,6 @@ class Reply:
         answer, authority, additional = [*map(len, sections), 0, 0, 0][:3]
         counts = struct.pack("!4H", 1, answer, authority, additional + 1)
         return cls(flags, counts, [record for section in sections for record in section])
-
-
-@dataclass(frozen=True)
-class Question:
-    name: str
-    rcode: dns.rcode.Rcode = dns.rcode.NOERROR
 
 
 class ModelZone:
