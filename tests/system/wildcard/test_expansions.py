@@ -141,6 +141,20 @@ class Expansions(Nsec5TestCase):
             child.hook = forge
             self.assertBogus(self.ask(child, "to", "TXT"), "differ in signer or label count")
 
+    def test_a_ds_from_a_wildcard_does_not_vouch_for_a_child(self):
+        parent = self.zone()
+        child = self.zone(DATA, parent.name("child"), ds=[])
+        parent.add([records.renamed(ds, parent.name("*")) for ds in child.ds()])
+
+        def forge(x):
+            if x.asks("child", "DS"):
+                x.answer(expansion(parent, "child", "DS"))
+            elif x.qname.is_subdomain(child.origin):
+                x.response.authority = x.response.authority[:1]  # a referral that denies no DS
+
+        parent.hook = forge
+        self.assertBogus(self.ask(child, "real.hosts"), "a DS cannot come from a wildcard")
+
 
 class UnderNsec3(Expansions):
     """The same for a post-quantum zone, in a resolver without NSEC5."""
