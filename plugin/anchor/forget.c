@@ -146,6 +146,8 @@ bool pq5_resume_outdated(struct module_qstate *qstate, struct val_qstate *vq)
         pq5_unmark(pq5_rrset_data(message->rrsets[i]));
     }
     if (vq) {
+        if (vq->ds_rrset)
+            evict_if_secure(qstate->env, vq->ds_rrset); /* perhaps marked after the sweep */
         remove_keys(qstate->env, vq->key_entry);
         vq->nsec5 = NULL;
         qstate->errinf = NULL;
