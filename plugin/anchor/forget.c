@@ -146,8 +146,6 @@ bool pq5_resume_outdated(struct module_qstate *qstate, struct val_qstate *vq)
         pq5_unmark(pq5_rrset_data(message->rrsets[i]));
     }
     if (vq) {
-        if (vq->ds_rrset)
-            evict_if_secure(qstate->env, vq->ds_rrset); /* perhaps marked after the sweep */
         remove_keys(qstate->env, vq->key_entry);
         vq->nsec5 = NULL;
         qstate->errinf = NULL;
@@ -155,9 +153,20 @@ bool pq5_resume_outdated(struct module_qstate *qstate, struct val_qstate *vq)
     return true;
 }
 
+static bool may_have_missed_a_sweep(const struct module_qstate *qstate)
+{
+    return running_sweeps > 0 || pq5_is_outdated(qstate);
+}
+
+void pq5_retract_mark(struct module_qstate *qstate, struct ub_packed_rrset_key *rrset)
+{
+    if (qstate && may_have_missed_a_sweep(qstate))
+        evict_if_secure(qstate->env, rrset);
+}
+
 void pq5_retract_if_outdated(struct module_qstate *qstate, struct val_qstate *vq)
 {
-    if (running_sweeps == 0 && !pq5_is_outdated(qstate))
+    if (!may_have_missed_a_sweep(qstate))
         return;
     const struct query_info *question = &vq->orig_msg->qinfo;
     const struct reply_info *message = vq->orig_msg->rep;

@@ -78,4 +78,7 @@ bool pq5_resume_outdated(struct module_qstate *qstate, struct val_qstate *vq);
 /* After a verdict has been cached: takes it back if another thread was dropping verdicts. */
 void pq5_retract_if_outdated(struct module_qstate *qstate, struct val_qstate *vq);
 
+/* The same for one RRset's mark, such as a link in the chain of trust. `qstate` may be NULL. */
+void pq5_retract_mark(struct module_qstate *qstate, struct ub_packed_rrset_key *rrset);
+
 #endif

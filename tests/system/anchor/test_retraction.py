@@ -92,3 +92,9 @@ class Retraction(PolicyTestCase):
         self.replace_keys_while_verifying(child, child.name("www"))
         for name in ("www", "stripped"):
             self.assertBogus(self.unbound.ask(child.name(name)), "no DNSSEC records")
+
+    def test_of_a_denial_of_ds(self):
+        parent = self.zone_with_cached_keys()
+        child = self.zone([], under=parent.origin)
+        self.replace_keys_while_verifying(parent, child.name("www"))
+        self.assertBogus(self.unbound.ask(child.name("stripped")), UNKNOWN_KEY)
