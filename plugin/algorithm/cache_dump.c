@@ -12,7 +12,7 @@
 #include "validator/val_secalgo.h"
 
 /* The digit changes with what is hashed, and whenever an older release's verdicts may be wrong. */
-#define STAMP_PREFIX "pq5v2:"
+#define STAMP_PREFIX "pq5v3:"
 
 static char stamp[sizeof STAMP_PREFIX + 2 * sizeof(uint64_t)];
 
