@@ -1,5 +1,7 @@
 """A CNAME chain that uses up its query's limits fails alone, not with the zone that it leads to."""
 
+import dns.rcode
+
 from pq5lab.signer import Nsec, Nsec5, Zone
 from support import anchor_for
 from support.nsec5 import Nsec5TestCase, append_authority
@@ -42,6 +44,28 @@ class SpentLimits(Nsec5TestCase):
     def test_upstream_queries(self):
         reasons = self.run_out_at_every_step("max-global-quota: 12", "nx")
         self.assertRegex(reasons, "for key")
+
+    def test_upstream_queries_of_a_zone_below(self):
+        """The whole chain is fetched before the keys above its first name."""
+        for anchored, step in ((False, "for key"), (True, "for trust anchor")):
+            victims = [self.zone() for _ in range(LONGEST_CHAIN)]
+            anchors = "".join(anchor_for(victim) for victim in victims if anchored)
+            resolver, reasons = self.another_resolver(f"max-global-quota: 12\n{anchors}"), ""
+            self.assertSecure(resolver.ask(".", "SOA"))
+            for links, victim in enumerate(victims, 1):
+                text = "".join(f"c{n + 1} CNAME c{n}\n" for n in range(links))
+                child = self.tree.add(Zone(victim.name("child"), f"c0 A 192.0.2.9\n{text}", []))
+                reasons += self.ask(child, f"c{links}", resolver=resolver).reason + "\n"
+                with self.subTest(anchored=anchored, links=links):
+                    self.assertSecure(self.ask(victim, "www", resolver=resolver))
+            self.assertIn(step, reasons)
+
+    def test_keys_that_use_up_the_queries_themselves_are_remembered(self):
+        resolver, zone = self.another_resolver("max-global-quota: 12"), self.zone()
+        self.assertSecure(resolver.ask(".", "SOA"))
+        zone.hook = lambda x: x.asks("@", "DNSKEY") and x.response.set_rcode(dns.rcode.REFUSED)
+        self.assertBogus(self.ask(zone, "www", resolver=resolver), "for key")
+        self.assertBogus(self.ask(zone, "nx", resolver=resolver), "marked as invalid")
 
     def test_nsec5_proofs(self):
         child = self.unsigned_child(self.zone())
