@@ -11,7 +11,7 @@ import dns.rcode
 import dns.rrset
 from dns.name import Name
 from dns.rdatatype import ANY, CNAME, DNSKEY, DS, MX, NS, NSEC, TXT, A, RdataType
-from forger import OWN_KEY, Forger, ancestors, is_expansion, pieces_of, with_rrsigs
+from forger import LABELS, OWN_KEY, Forger, ancestors, is_expansion, pieces_of, with_rrsigs
 
 from pq5lab import records
 
@@ -53,6 +53,14 @@ class Attacker(Forger):
                 steps += self.prelude(story, victim)
             steps.append(self.telling(story, alias, victim, rdtype))
         return [*steps, Step(victim, rdtype)]
+
+    def plan_from_below(self):
+        """The minimised query for a name gets the truth about a name below it."""
+        victim = self.rng.choice(self.world.names)
+        below = records.child(self.rng.choice(LABELS), victim)
+        rdtype = self.rng.choice([A, A, TXT, DS])
+        misplaced = replace(self.honest(below, rdtype), name=victim, rdtype=A)
+        return [Step(below, rdtype, [misplaced]), Step(victim, A), Step(victim, TXT)]
 
     def honest(self, name, rdtype):
         zone = self.world.zone_for(name, rdtype)

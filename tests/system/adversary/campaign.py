@@ -17,7 +17,7 @@ from world import World
 
 from pq5lab.lab import Lab
 
-ATTACKS_PER_WORLD = 10
+ATTACKS_PER_WORLD, ATTACKS_FROM_BELOW = 10, 2
 
 
 class Arena:
@@ -84,9 +84,11 @@ class Arena:
     def faults(self):
         yield from self.unprovoked_faults()
         attacker = Attacker(self.world, self.rng)
-        for _ in range(ATTACKS_PER_WORLD):
+        plans = [attacker.plan] * ATTACKS_PER_WORLD
+        plans += [attacker.plan_from_below] * ATTACKS_FROM_BELOW
+        for plan in plans:
             self.tally["attacks"] += 1
-            if found := self.first_fault(attacker.plan(), self.tally):
+            if found := self.first_fault(plan(), self.tally):
                 yield self.shrunk(found)
 
     def shrunk(self, found):
