@@ -6,5 +6,7 @@ libpq5_a_SOURCES += \
 	dns/lru_table.c \
 	dns/message.c \
 	dns/nsec5_record.c \
-	dns/packet.c
+	dns/packet.c \
+	dns/random.c
 check_PROGRAMS += tests/unit/dns/test_lru_table
+check_PROGRAMS += tests/unit/dns/test_random

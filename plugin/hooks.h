@@ -4,6 +4,7 @@
 #ifndef PQ5_PLUGIN_HOOKS_H
 #define PQ5_PLUGIN_HOOKS_H
 
+#include "dns/random.h"
 #include "plugin/algorithm/cache_dump_hooks.h"
 #include "plugin/algorithm/explanation_hooks.h"
 #include "plugin/algorithm/hooks.h"
