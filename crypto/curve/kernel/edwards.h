@@ -39,8 +39,7 @@ static void double_point(pq5_point *point, unsigned times)
     }
 }
 
-/* sum->z may have been multiplied by the z of the other point: the formula uses only the product.
- */
+/* The formula uses the two z only through their product, which sum->z holds. */
 static void add_parts(pq5_point *sum, const uint64_t *y_plus_x, const uint64_t *y_minus_x,
                       const uint64_t *twice_d_t, bool negated)
 {

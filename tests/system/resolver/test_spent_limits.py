@@ -15,9 +15,17 @@ class SpentLimits(Nsec5TestCase):
         text = "".join(f"c{n} CNAME c{n - 1}\n" for n in range(1, links))
         return self.zone(f"c0 CNAME {target}\n{text}").name(f"c{links - 1}")
 
+    def zone_with_two_links_for_nx(self):
+        """By chance one NSEC5 may both match the apex and cover nx, which saves a signature."""
+        while True:
+            zone = self.zone()
+            chain = zone.chain()
+            if chain.link("@") != chain.link("nx"):
+                return zone
+
     def run_out_at_every_step(self, options, target, anchored=False):
         """Gives why the chains failed. Each leads to a new zone, which must go on working."""
-        victims = [self.zone() for _ in range(LONGEST_CHAIN)]
+        victims = [self.zone_with_two_links_for_nx() for _ in range(LONGEST_CHAIN)]
         anchors = "".join(anchor_for(victim) for victim in victims if anchored)
         resolver, reasons = self.another_resolver(f"{options}\n{anchors}"), ""
         self.assertSecure(resolver.ask(".", "SOA"))
