@@ -11,11 +11,4 @@ bool pq5_own_arithmetic_on(void);
 void pq5_own_arithmetic_veto(void);
 void pq5_own_arithmetic_withdraw_veto(void);
 
-/* On x86-64. A build without AVX-512 shows what other processors would do. */
-#ifdef PQ5_AVX512
-#define PQ5_CPU_HAS_IFMA() __builtin_cpu_supports("avx512ifma")
-#else
-#define PQ5_CPU_HAS_IFMA() false
-#endif
-
 #endif

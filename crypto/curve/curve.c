@@ -2,13 +2,11 @@
 
 #include "crypto/curve/comb.h"
 #include "crypto/curve/element.h"
-#include "crypto/own_arithmetic.h"
+#include "crypto/library/cpu.h"
 
 #include <pthread.h>
 
 #ifdef __x86_64__
-#include <cpuid.h>
-
 #define KERNELS(name)                                                                              \
     {                                                                                              \
         &pq5_##name##_portable, &pq5_##name##_adx, &pq5_##name##_lanes                             \
@@ -16,14 +14,13 @@
 
 static bool cpu_runs_fast_kernels(void)
 {
-    unsigned eax, ebx, ecx, edx;
-    return __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) && (ebx & bit_BMI2) && (ebx & bit_ADX);
+    return pq5_cpu_has_bmi2_and_adx();
 }
 
 /* The compiler's test also asks whether the operating system saves the registers. */
 static bool cpu_runs_lane_kernels(void)
 {
-    return cpu_runs_fast_kernels() && PQ5_CPU_HAS_IFMA() && __builtin_cpu_supports("avx512vl");
+    return cpu_runs_fast_kernels() && pq5_cpu_has_ifma() && __builtin_cpu_supports("avx512vl");
 }
 #else
 #define KERNELS(name)                                                                              \

@@ -1,7 +1,7 @@
 /* Montgomery multiplication, one limb of b at a time, with carries left in the lanes' spare twelve
  * bits until the end. Each step waits for the lowest limb, so that one is kept in a register. */
 #include "crypto/ifma/limbs.h"
-#include "crypto/own_arithmetic.h"
+#include "crypto/library/cpu.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -73,7 +73,7 @@ const pq5_ifma_kernel *pq5_ifma_kernel_for(size_t count)
 {
     static const pq5_ifma_kernel kernels[] = {
         {24, multiply_3}, {40, multiply_5}, {64, multiply_8}, {80, multiply_10}};
-    if (!PQ5_CPU_HAS_IFMA() || !__builtin_cpu_supports("bmi2"))
+    if (!pq5_cpu_has_ifma() || !__builtin_cpu_supports("bmi2"))
         return NULL;
     for (size_t i = 0; i < PQ5_COUNT_OF(kernels); i++)
         if (count <= kernels[i].padded_count)

@@ -3,14 +3,11 @@
 #include "crypto/sign/edwards.h"
 
 #ifdef PQ5_S2N_BIGNUM
+#include "crypto/library/cpu.h"
 #include "crypto/sign/prover_family.h"
 
 #include <s2n-bignum.h>
 #include <sodium.h>
-
-#ifdef __x86_64__
-#include <cpuid.h>
-#endif
 
 enum {
     LIMBS = 4,
@@ -78,8 +75,7 @@ const pq5_edwards_library *pq5_s2n_edwards(void)
 {
     static const pq5_edwards_library library = {hash_to_curve, multiply, hash_gamma};
 #ifdef __x86_64__
-    unsigned eax, ebx, ecx, edx;
-    if (!__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) || !(ebx & bit_BMI2) || !(ebx & bit_ADX))
+    if (!pq5_cpu_has_bmi2_and_adx())
         return NULL;
 #endif
     return &library;

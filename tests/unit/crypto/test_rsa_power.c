@@ -1,6 +1,6 @@
 /* Each way of raising an RSA signature to its exponent, against OpenSSL's BN_mod_exp. */
+#include "crypto/library/cpu.h"
 #include "crypto/library/rsa/key.h"
-#include "crypto/own_arithmetic.h"
 #include "tests/unit/support/crypto_support.h"
 
 #include <stdio.h>
@@ -123,7 +123,7 @@ START_TEST(ifma_is_used_where_the_processor_has_it)
 #ifdef PQ5_PLAIN_IFMA
     expected = true;
 #else
-    expected = PQ5_CPU_HAS_IFMA();
+    expected = pq5_cpu_has_ifma();
 #endif
 #endif
     uint8_t modulus[256];
