@@ -23,11 +23,6 @@ class PrivateUse(PolicyTestCase):
         zone.add(records.generic(zone.name("wins"), 300, rdtype, *data) for rdtype in TYPES)
         return zone, sorted(data)
 
-    def loaded(self, dump, options="", stock=False):
-        unbound = self.resolver(options, stock=stock)
-        self.assertEqual(unbound.control("load_cache", stdin=dump), "ok\n")
-        return unbound
-
     def test_they_pass_through_a_dump_unchanged(self):
         for options, keys, verdict in (("", [CLASSICAL], "secure"), (NSEC5_ON, [], "insecure")):
             zone, data = self.foreign(keys)

@@ -18,8 +18,3 @@ class OlderDumps(PolicyTestCase):
                 self.assertSecure(self.loaded(older).ask(zone.name("www")), "NOERROR")
                 forged = self.loaded(older.replace(address, "192.0.2.99"))
                 self.assertBogus(forged.ask(zone.name("www")), "signature crypto failed")
-
-    def loaded(self, dump):
-        unbound = self.resolver()
-        self.assertEqual(unbound.control("load_cache", stdin=dump), "ok\n")
-        return unbound

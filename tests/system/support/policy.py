@@ -50,6 +50,12 @@ class PolicyTestCase(LabTestCase):
         self.addCleanup(unbound.stop)
         return unbound
 
+    def loaded(self, dump, options="", stock=False):
+        """A new resolver that has loaded the cache dump."""
+        unbound = self.resolver(options, stock=stock)
+        self.assertEqual(unbound.control("load_cache", stdin=dump), "ok\n")
+        return unbound
+
     def reconfigure(self, unbound, options):
         unbound.configure(f"{PATIENT_OPTIONS}val-max-restart: 0\n{options}\n")
 
