@@ -2,6 +2,7 @@
 
 import dns.rcode
 
+from pq5lab.signer import Nsec3
 from support.nsec5 import Nsec5TestCase
 
 DNS64 = 'module-config: "dns64 validator iterator"\n'
@@ -33,3 +34,15 @@ class Synthesis(Nsec5TestCase):
                 reply = self.ask(zone, "www", "AAAA")
                 self.assertInsecure(reply)
                 self.assertEqual(reply.answers("AAAA"), [MAPPED])
+
+    def test_it_is_not_secure_after_an_insecure_denial(self):
+        zone = self.zone(denial=Nsec3(iterations=200))
+        self.assertSecure(self.ask(zone, "www"))
+        reply = self.ask(zone, "www", "AAAA")
+        self.assertInsecure(reply)
+        self.assertEqual(reply.answers("AAAA"), [MAPPED])
+
+    def test_there_is_none_after_a_denial_without_proof(self):
+        zone = self.zone(BOTH)
+        zone.hook = lambda x: x.asks("www", "AAAA") and x.deny("NOERROR", [])
+        self.assertBogus(self.ask(zone, "www", "AAAA"))

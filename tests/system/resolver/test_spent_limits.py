@@ -53,6 +53,24 @@ class SpentLimits(Nsec5TestCase):
         reasons = self.run_out_at_every_step("max-global-quota: 12", "nx")
         self.assertRegex(reasons, "for key")
 
+    def test_upstream_queries_for_the_keys_of_an_earlier_link(self):
+        """A stub makes the answer cheap, and the keys above its first name are many."""
+        victim, spender = self.zone(), self.zone()
+        for _ in range(4):
+            spender = self.zone(f"alias CNAME {victim.name('www')}", spender.name("child"))
+        stub = (
+            f"stub-zone:\nname: {spender.origin}\nstub-addr: {self.tree.server(spender).endpoint}"
+        )
+        reasons = ""
+        for quota in range(8, 20):
+            options = f"qname-minimisation: no\nmax-global-quota: {quota}\n{stub}\n"
+            resolver = self.another_resolver(options)
+            self.assertSecure(resolver.ask(".", "SOA"))
+            reasons += self.ask(spender, "alias", resolver=resolver).reason + "\n"
+            with self.subTest(quota=quota):
+                self.assertSecure(self.ask(victim, "nx", resolver=resolver), "NXDOMAIN")
+        self.assertIn(f"for key {victim.origin}", reasons)
+
     def test_upstream_queries_of_a_zone_below(self):
         """The whole chain is fetched before the keys above its first name."""
         for anchored, step in ((False, "for key"), (True, "for trust anchor")):

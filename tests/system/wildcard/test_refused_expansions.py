@@ -1,10 +1,13 @@
 """An expansion that was refused takes the place of no validated RRset in the cache."""
 
+import re
+
 from pq5lab.signer import Nsec, Nsec3, Nsec5
 from support.forging import expansion
 from support.nsec5 import DATA, Nsec5TestCase
 from support.policy import CHECK_ADDITIONAL
 
+MARKED_BOGUS = "1"  # in the header of a dumped RRset
 TEXTS = "*.wild TXT wildcard\nreal.wild TXT genuine\n"
 
 
@@ -24,6 +27,16 @@ class RefusedExpansions(Nsec5TestCase):
                 reply = self.ask(zone, "real.wild", "TXT")
                 self.assertSecure(reply)
                 self.assertIn(zone.find("real.wild", "TXT"), reply.message.answer)
+
+    def test_its_own_copy_is_cached_as_bogus(self):
+        for denial in (Nsec, Nsec3, Nsec5):
+            with self.subTest(denial.__name__):
+                zone = self.zone(TEXTS, denial=denial())
+                self.forge(zone, "TXT")
+                self.assertBogus(self.ask(zone, "real.wild", "TXT"))
+                record = rf"{re.escape(str(zone.name('real.wild')))}\t\d+\tIN\tTXT"
+                dump = self.resolver.control("dump_cache")
+                self.assertEqual(re.findall(rf"(\d) pq5v\S+\n{record}", dump), [MARKED_BOGUS])
 
     def test_a_checked_additional_section_stays(self):
         resolver = self.another_resolver(CHECK_ADDITIONAL)
